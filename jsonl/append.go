@@ -1,0 +1,94 @@
+package jsonl
+
+import (
+	"io"
+	"io/fs"
+	"os"
+	"time"
+)
+
+// An Appender adds whole lines to a file that another program may be
+// appending to as well. Appenders exclude each other.
+type Appender struct{ f *os.File }
+
+// OpenAppender opens an existing file and waits for other appenders to finish.
+func OpenAppender(path string) (*Appender, error) {
+	f, err := openLocked(path, os.O_RDWR|os.O_APPEND)
+	return &Appender{f}, err
+}
+
+func openLocked(path string, flag int) (*os.File, error) {
+	for {
+		f, err := os.OpenFile(path, flag, 0)
+		if err != nil {
+			return nil, err
+		}
+		if lock(f); stillAt(f, path) {
+			return f, nil
+		}
+		_ = f.Close() // replaced while we waited
+	}
+}
+
+// Append adds the records in one write, syncs them, and returns the offset of
+// the first. A torn last line is ended first, so nothing is glued to it.
+func (a *Appender) Append(records ...Value) (int64, error) {
+	lines := []byte{'\n'}
+	for _, record := range records {
+		lines = append(append(lines, record.raw...), '\n')
+	}
+	size := int64(len(lines) - 1)
+	torn, err := a.Settle()
+	if err != nil {
+		return 0, err
+	}
+	if !torn {
+		lines = lines[1:]
+	}
+	end, err := a.write(lines)
+	return end - size, err
+}
+
+func (a *Appender) write(lines []byte) (end int64, err error) {
+	staging.Lock()
+	defer staging.Unlock()
+	if err := fault("write"); err != nil {
+		return 0, &fs.PathError{Op: "write", Path: a.f.Name(), Err: err}
+	}
+	n, err := a.f.Write(lines)
+	end, _ = a.f.Seek(0, io.SeekCurrent) // cannot fail on a regular file
+	if err != nil {
+		// Take back a partial write, unless something already follows it.
+		if info, statErr := a.f.Stat(); statErr == nil && n > 0 && info.Size() == end {
+			_ = a.f.Truncate(end - int64(n))
+		}
+		return 0, err
+	}
+	if err := syncFile(a.f); err != nil {
+		return 0, &fs.PathError{Op: "sync", Path: a.f.Name(), Err: err}
+	}
+	return end, nil
+}
+
+// Settle gives an unfinished last line a moment to be finished, and reports
+// whether it stayed torn.
+func (a *Appender) Settle() (torn bool, err error) {
+	var last [1]byte
+	for size, still := int64(-1), 0; still < 30; still++ {
+		info, err := a.f.Stat()
+		if err != nil || info.Size() == 0 {
+			return false, err
+		}
+		if _, err := a.f.ReadAt(last[:], info.Size()-1); err != nil || last[0] == '\n' {
+			return false, err
+		}
+		if info.Size() != size {
+			size, still = info.Size(), 0
+		}
+		time.Sleep(5 * time.Millisecond)
+	}
+	return true, nil
+}
+
+// Close releases the file. Append has already synced it.
+func (a *Appender) Close() { _ = a.f.Close() }

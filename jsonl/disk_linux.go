@@ -1,0 +1,40 @@
+package jsonl
+
+import (
+	"errors"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// renameExclusive reports false if the file system cannot do it.
+func renameExclusive(from, to string) (bool, error) {
+	err := unix.Renameat2(unix.AT_FDCWD, from, unix.AT_FDCWD, to, unix.RENAME_NOREPLACE)
+	return !errors.Is(err, unix.EINVAL) && !errors.Is(err, unix.ENOSYS), err
+}
+
+// startSync lets the disk work while the rest is still being written.
+func startSync(f *os.File, off, n int64) {
+	_ = unix.SyncFileRange(int(f.Fd()), off, n, unix.SYNC_FILE_RANGE_WRITE) // only a hint
+}
+
+// holdOpeners makes other processes wait when they open f, until release is called.
+func holdOpeners(f *os.File) (release func()) {
+	_ = lease(f, unix.F_WRLCK) // without leases, lines are still kept, but may change order
+	return func() { _ = lease(f, unix.F_UNLCK) }
+}
+
+// hasWriter reports whether any process has f open for writing. The kernel
+// refuses a read lease exactly then.
+func hasWriter(f *os.File) bool {
+	err := lease(f, unix.F_RDLCK)
+	if err == nil {
+		_ = lease(f, unix.F_UNLCK)
+	}
+	return errors.Is(err, unix.EAGAIN)
+}
+
+func lease(f *os.File, kind int) error {
+	_, err := unix.FcntlInt(f.Fd(), unix.F_SETLEASE, kind)
+	return err
+}

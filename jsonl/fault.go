@@ -1,0 +1,5 @@
+//go:build !faults
+
+package jsonl
+
+func fault(string) error { return nil }

@@ -1,0 +1,28 @@
+//go:build faults
+
+package jsonl
+
+import (
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync/atomic"
+	"syscall"
+)
+
+var steps atomic.Int64
+
+// fault obeys SESS_FAULT in test builds: "fail:N" fails the Nth step that
+// changes the disk, and "kill:N" dies just before it.
+func fault(step string) error {
+	how, at, _ := strings.Cut(os.Getenv("SESS_FAULT"), ":")
+	if at != strconv.FormatInt(steps.Add(1), 10) {
+		return nil
+	}
+	fmt.Fprintln(os.Stderr, "injected fault:", step)
+	if how == "kill" {
+		os.Exit(137)
+	}
+	return syscall.ENOSPC
+}

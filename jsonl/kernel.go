@@ -1,0 +1,70 @@
+package jsonl
+
+import "math/bits"
+
+// The two loops that touch every byte. Each has a vector twin on amd64.
+
+const (
+	ones  = 0x0101010101010101
+	highs = 0x8080808080808080
+)
+
+func word(s string) uint64 {
+	_ = s[7]
+	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
+		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56
+}
+
+// specials marks quotes, backslashes and control codes. Only the lowest mark is exact.
+func specials(w uint64) uint64 {
+	return ((w ^ ones*0x02 - ones*0x21) | (w ^ ones*'\\' - ones)) &^ w & highs
+}
+
+var commonEscape = [256]bool{'"': true, '\\': true, '/': true, 'n': true, 't': true, 'r': true, 'f': true}
+
+// skipTextPortable moves through the inside of a string. It stops at the
+// closing quote, a control code, an uncommon escape or the end.
+func skipTextPortable(s string, i int) int {
+	for i < len(s) {
+		if i+8 <= len(s) {
+			found := specials(word(s[i:]))
+			if found == 0 {
+				i += 8
+				continue
+			}
+			i += bits.TrailingZeros64(found) >> 3
+		}
+		switch c := s[i]; {
+		case c == '\\' && i+1 < len(s) && commonEscape[s[i+1]]:
+			i += 2
+		case c == '\\' || c == '"' || c < ' ':
+			return i
+		default:
+			i++
+		}
+	}
+	return i
+}
+
+// A pair is two bytes at a fixed distance, compared after setting the bits of fold.
+type pair struct {
+	gap               int
+	first, last, fold byte
+}
+
+// indexPairPortable finds p in s, starting at i, or returns -1.
+func indexPairPortable(s string, i int, p pair) int {
+	first, last, fold := ones*uint64(p.first), ones*uint64(p.last), ones*uint64(p.fold)
+	for ; i+p.gap+8 <= len(s); i += 8 {
+		differ := (word(s[i:]) | fold ^ first) | (word(s[i+p.gap:]) | fold ^ last)
+		if found := (differ - ones) &^ differ & highs; found != 0 {
+			return i + bits.TrailingZeros64(found)>>3
+		}
+	}
+	for ; i+p.gap < len(s); i++ {
+		if s[i]|p.fold == p.first && s[i+p.gap]|p.fold == p.last {
+			return i
+		}
+	}
+	return -1
+}

@@ -1,0 +1,268 @@
+package jsonl
+
+import (
+	"bytes"
+	"io"
+	"strings"
+	"sync"
+)
+
+// Flaw says what is unusual about a [Record].
+type Flaw uint8
+
+// Flaws combine. With Junk, the record has no value.
+const (
+	Shared        Flaw = 1 << iota // its line holds something else too
+	Reflowed                       // it was indented, or an element of an array
+	LoneSurrogate                  // a string holds half of a surrogate pair
+	Junk                           // these bytes are no record
+	Padding                        // junk that is only NULs or a byte order mark
+	Unfinished                     // junk that ends the file without a newline
+)
+
+// A Record is a JSON object, or a run of bytes that should have been one.
+type Record struct {
+	Value
+	Span
+	Flaws Flaw
+	Cause string // what is wrong with junk
+}
+
+// A Mark is a place at which reading can start again.
+type Mark struct {
+	Off     int64
+	Line    int32
+	MidLine bool // after a record whose newline has not been written yet
+}
+
+// A Reader yields the records of a [File] in order.
+type Reader struct {
+	// Accept tells a record from an object nested in a broken one. It is asked
+	// only around damage. If it is nil, any object is a record.
+	Accept func(Value) bool
+
+	file    *File
+	scanner scanner
+	record  Record
+	err     error
+
+	buf  []byte
+	base int64 // the file offset of buf[0]
+	pos  int
+	line int32
+	eof  bool
+
+	array    bool
+	damaged  bool
+	unsteady bool  // what was read may read differently once the file grows
+	oneLine  int64 // up to here a record was already tried across lines
+	salvage  salvage
+	mark     Mark
+}
+
+const (
+	bufferSize = 256 << 10
+	causeLong  = "the line is longer than the limit of 256 MiB"
+	causeDeep  = "the JSON is nested deeper than the limit of 10,000"
+)
+
+var readers = sync.Pool{New: func() any { return &Reader{buf: make([]byte, 0, bufferSize)} }}
+
+// NewReader reads f from a mark; the zero Mark is the start. Close the reader
+// to let the next one use its buffer.
+func NewReader(f *File, from Mark) *Reader {
+	r := readers.Get().(*Reader)
+	*r = Reader{file: f, buf: r.buf[:0], scanner: r.scanner, base: from.Off, line: max(from.Line, 1), mark: from}
+	if from.Off == 0 {
+		r.begin()
+	}
+	return r
+}
+
+// Rewind goes back to the start of the file, reusing what is still buffered.
+func (r *Reader) Rewind() {
+	buf, eof := r.buf, r.eof
+	if r.base != 0 {
+		buf, eof = buf[:0], false
+	}
+	*r = Reader{file: r.file, buf: buf, eof: eof, scanner: r.scanner, line: 1}
+	r.begin()
+}
+
+func (r *Reader) begin() {
+	if len(r.buf) == 0 {
+		r.fill()
+	}
+	if r.file.Encoding&BOM != 0 {
+		r.pos = min(len(bom), len(r.buf))
+	}
+	rest, isArray := strings.CutPrefix(strings.TrimLeft(view(r.buf[r.pos:]), space), "[")
+	if isArray && strings.HasPrefix(strings.TrimLeft(rest, space), "{") {
+		r.line += int32(bytes.Count(r.buf[:len(r.buf)-len(rest)], []byte("\n")))
+		r.array, r.unsteady, r.pos = true, true, len(r.buf)-len(rest)
+	}
+}
+
+// Close ends the use of the reader and of the values it gave out.
+func (r *Reader) Close() {
+	if cap(r.buf) == bufferSize {
+		readers.Put(r)
+	}
+}
+
+// Record is what Next found.
+func (r *Reader) Record() *Record { return &r.record }
+
+// Err is what stopped Next, or nil at the end of the file.
+func (r *Reader) Err() error { return r.err }
+
+// Mark says where to go on once the file has grown. It reports false if the
+// file would have to be read from its start.
+func (r *Reader) Mark() (Mark, bool) { return r.mark, !r.unsteady && r.file.Plain() }
+
+// Continues reports whether reading f from m gives what reading it whole would.
+func (m Mark) Continues(f *File) bool {
+	var next [1]byte
+	return !m.MidLine || f.readFull(next[:], m.Off) == nil && next[0] == '\n'
+}
+
+// Next advances to the next record or piece of junk.
+func (r *Reader) Next() bool {
+	for r.err == nil {
+		if r.salvage.active && r.nextSalvaged() {
+			return true
+		}
+		if r.pos == len(r.buf) {
+			if r.eof {
+				return r.reportCut()
+			}
+			r.fill()
+			continue
+		}
+		switch c := r.buf[r.pos]; {
+		case c == '\n':
+			r.pos++
+			r.line++
+			r.mark = Mark{Off: r.offset(), Line: r.line}
+		case c == ' ' || c == '\r' || c == '\t' || r.array && (c == ',' || c == ']'):
+			r.pos++
+		case r.nextWhole():
+			return true
+		}
+	}
+	return false
+}
+
+func (r *Reader) offset() int64 { return r.base + int64(r.pos) }
+
+// nextWhole takes the record at pos if it is intact. Otherwise it reads more
+// of the file, or hands the line to salvage.
+func (r *Reader) nextWhole() bool {
+	text := view(r.buf[r.pos:])
+	whole := r.eof
+	if r.offset() < r.oneLine {
+		if end := strings.IndexByte(text, '\n'); end >= 0 {
+			text, whole = text[:end], true
+		}
+	}
+	end, v := r.scanner.scan(text)
+	next := end
+	for v == valid && next < len(text) && (text[next] == ' ' || text[next] == '\r' || text[next] == '\t') {
+		next++
+	}
+	switch {
+	case v == tooDeep:
+		r.refuse(causeDeep)
+	case !whole && (v == short || v == valid && next == len(text)):
+		r.fill()
+	case v == valid && text[0] == '{' && (r.array || next == len(text) || text[next] == '\n') && r.plausible(end):
+		if end > MaxLine {
+			r.refuse(causeLong)
+			return false
+		}
+		r.take(end, 0)
+		if r.eof && r.pos+next-end == len(r.buf) {
+			r.mark = Mark{Off: r.base + int64(len(r.buf)), Line: r.line, MidLine: true}
+		}
+		return true
+	default:
+		r.oneLine = max(r.oneLine, r.offset()+int64(end))
+		// A record cut after a comma or colon may yet go on in the next line.
+		r.unsteady = r.unsteady || v == short && r.scanner.newlines > 0
+		r.startSalvage()
+	}
+	return false
+}
+
+// plausible keeps the pieces of a broken indented record from passing as records.
+func (r *Reader) plausible(end int) bool {
+	return !r.damaged || r.scanner.newlines == 0 && !r.array || r.accepts(end)
+}
+
+func (r *Reader) accepts(end int) bool { return r.Accept == nil || r.Accept(r.scanner.result(end)) }
+
+// take makes the value just scanned the current record.
+func (r *Reader) take(size int, flaws Flaw) {
+	if r.scanner.newlines > 0 || r.array {
+		flaws |= Reflowed
+		r.unsteady = true
+	}
+	if r.scanner.loneSurrogate {
+		flaws |= LoneSurrogate
+	}
+	r.record = Record{Value: r.scanner.result(size), Span: Span{r.offset(), int32(size), r.line}, Flaws: flaws}
+	r.pos += size
+	r.line += int32(r.scanner.newlines)
+}
+
+// reportCut yields a last piece of junk if a compressed stream broke off.
+func (r *Reader) reportCut() bool {
+	if r.file.spool == nil || r.file.spool.cut == nil || r.record.Flaws&Junk != 0 && r.record.Len == 0 {
+		return false
+	}
+	r.record = Record{Span: Span{Off: r.offset(), Line: r.line}, Flaws: Junk, Cause: "the stream breaks off: " + r.file.spool.cut.Error()}
+	return true
+}
+
+func (r *Reader) refuse(cause string) { r.err = &LimitError{r.file.Path, int(r.line), cause} }
+
+// fill drops the bytes before pos and reads more, growing the buffer if needed.
+func (r *Reader) fill() {
+	kept := r.buf[r.pos:]
+	r.base, r.pos = r.offset(), 0
+	if len(kept) > cap(r.buf)/2 {
+		size := r.room(kept)
+		if size == 0 {
+			return
+		}
+		r.buf = make([]byte, 0, size)
+	}
+	r.buf = append(r.buf[:0], kept...)
+	n, err := r.file.ReadAt(r.buf[len(kept):cap(r.buf)], r.base+int64(len(kept)))
+	r.buf = r.buf[:len(kept)+n]
+	if r.eof = err != nil; err != io.EOF {
+		r.err = err
+	}
+}
+
+// room is the buffer size for a record that starts with kept, or 0 if it is
+// past the limit. A long line is measured first, so that refusing it takes no
+// memory and accepting it one allocation.
+func (r *Reader) room(kept []byte) int {
+	if len(kept) > MaxLine+1 {
+		r.refuse(causeLong)
+		return 0
+	}
+	if len(kept) < 4<<20 || r.array || bytes.IndexByte(kept, '\n') >= 0 {
+		return min(2*cap(r.buf), MaxLine+bufferSize)
+	}
+	probe := make([]byte, bufferSize)
+	for size := len(kept); size <= MaxLine+1; size += len(probe) {
+		n, err := r.file.ReadAt(probe, r.base+int64(size))
+		if err != nil || bytes.IndexByte(probe[:n], '\n') >= 0 {
+			return size + len(probe)
+		}
+	}
+	r.refuse(causeLong)
+	return 0
+}
