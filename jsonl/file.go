@@ -35,9 +35,10 @@ type File struct {
 	Encoding Encoding
 	Stamp    Stamp // zero for a stream
 
-	os    *os.File
-	spool *spool
-	size  int64
+	os       *os.File
+	spool    *spool
+	size     int64
+	borrowed bool
 }
 
 // A Span locates a record in a [File].
@@ -219,12 +220,39 @@ func (f *File) Fingerprint(end int64) (uint64, error) {
 	return xxhash.Sum64(buf[:2*n]), err
 }
 
+// Borrow returns a view of f whose Close does nothing.
+func (f *File) Borrow() *File {
+	borrowed := *f
+	borrowed.borrowed = true
+	return &borrowed
+}
+
 // Close releases the file. It cannot lose data, so it returns no error.
 func (f *File) Close() {
+	if f.borrowed {
+		return
+	}
 	if f.os != nil {
 		_ = f.os.Close()
 	}
 	if f.spool != nil {
 		f.spool.close()
 	}
+}
+
+// ReadSmall returns the first record of a settings file, or an absent value if
+// it has none or is not a regular file.
+func ReadSmall(path string) Value {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return Value{}
+	}
+	f, err := Open(path)
+	if err != nil {
+		return Value{}
+	}
+	defer f.Close()
+	r := NewReader(f, Mark{})
+	defer r.Close()
+	r.Next()
+	return r.Record().Clone()
 }

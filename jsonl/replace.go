@@ -149,29 +149,24 @@ func copyTree(from, to string) error {
 		if link, err := os.Readlink(path); err == nil {
 			return errors.Join(os.MkdirAll(filepath.Dir(target), 0o700), os.Symlink(link, target))
 		}
-		s, err := StageCopy(path, target)
+		s, err := Stage(target)
 		if err != nil {
 			return err
 		}
 		defer s.Discard()
+		if err := CopyFile(s, path); err != nil {
+			return err
+		}
 		return Publish(s)
 	})
 }
 
-// StageCopy stages a copy of the file from.
-func StageCopy(from, to string) (*Staged, error) {
-	source, err := os.Open(from)
+// CopyFile writes the bytes of a file to w.
+func CopyFile(w io.Writer, path string) error {
+	source, err := os.Open(path)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer func() { _ = source.Close() }()
-	s, err := Stage(to)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := io.Copy(s, source); err != nil {
-		s.Discard()
-		return nil, err
-	}
-	return s, nil
+	_, err = io.Copy(w, source)
+	return errors.Join(err, source.Close())
 }

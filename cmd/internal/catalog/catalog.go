@@ -1,0 +1,54 @@
+// Package catalog names the commands and the version, for the dispatcher, help and manuals.
+package catalog
+
+import "runtime/debug"
+
+// A Command is one sess-NAME binary.
+type Command struct{ Task, Name, Summary string }
+
+// Commands are grouped by task.
+var Commands = []Command{
+	{"Look", "ls", "list sessions, newest first"},
+	{"Look", "tree", "draw the entries of a session, or its family of files"},
+	{"Look", "show", "print a branch as a transcript"},
+	{"Branch and resume", "branch", "fork a session at an entry, into a new file"},
+	{"Move and share", "import", "bring session files into the store, with checks"},
+}
+
+// version is set by the linker in a release.
+var version string
+
+// Version names this build.
+func Version() string {
+	if version != "" {
+		return version
+	}
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
+}
+
+// Summary says in one line what a command does.
+func Summary(name string) string {
+	for _, c := range Commands {
+		if c.Name == name {
+			return c.Summary
+		}
+	}
+	return ""
+}
+
+// A Description is a command's kong definition. A command prints it as JSON
+// when SESS_DESCRIBE is set, and manuals and completions are made from that.
+type Description struct {
+	Name, Summary, Usage, Examples string
+	Args, Flags                    []Option
+}
+
+// An Option is a flag or an argument.
+type Option struct {
+	Name, Short, Value, Help string
+	Choices                  []string
+	Common                   bool
+}

@@ -1,0 +1,179 @@
+// Package cli is what the commands share: start-up, flags, messages and exit codes.
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"reflect"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"sess/cmd/internal/catalog"
+	"sess/cmd/internal/term"
+	"sess/jsonl"
+	"sess/tree"
+	"sess/tree/store"
+)
+
+// Common holds the flags of every command. Embed it last in the command's struct.
+type Common struct {
+	Dir     string           `short:"d" env:"SESS_DIR" placeholder:"DIR" group:"Common flags" help:"Look for sessions here, not in the agents' own directories."`
+	NoIndex bool             `group:"Common flags" help:"Neither read nor write the index."`
+	Color   string           `enum:"auto,always,never" default:"auto" placeholder:"WHEN" group:"Common flags" help:"Use colour: auto, always or never."`
+	Version kong.VersionFlag `group:"Common flags" help:"Print the version."`
+}
+
+func (c *Common) common() *Common { return c }
+
+// A Command is a kong struct that embeds [Common].
+type Command interface {
+	Run(app *App) error
+	common() *Common
+}
+
+// An App is a running command's view of the world.
+type App struct {
+	Out   *term.Printer
+	Store *store.Store
+
+	messenger
+	onSignal atomic.Pointer[func(os.Signal)]
+}
+
+// Main runs a command and exits. Examples are lines of "command  # what it does".
+func Main(name string, cmd Command, examples string) {
+	collectLater()
+	app := &App{messenger: messenger{name: "sess-" + name}}
+	err := parse(name, cmd, examples)
+	flags := cmd.common()
+	app.Out, app.err = term.NewPrinter(os.Stdout, flags.Color), term.NewPrinter(os.Stderr, flags.Color)
+	if err == nil {
+		options := store.Options{
+			Dir: flags.Dir, NoIndex: flags.NoIndex, Stdin: os.Stdin, Stdout: app.Out, Stderr: os.Stderr,
+			Warn: app.Warn, Progress: app.Progress,
+		}
+		if hooked, ok := cmd.(interface{ skipHooks() bool }); ok {
+			options.NoHooks = hooked.skipHooks()
+		}
+		app.Store = store.New(options)
+		app.catchSignals()
+		err = cmd.Run(app)
+		app.endProgress()
+		_ = app.Out.Flush() // the answer need not wait for the index; Close reports a failure
+		app.Store.SaveIndex()
+	}
+	if closeErr := app.Out.Close(); closeErr != nil {
+		err = closeErr
+	}
+	os.Exit(app.finish(err))
+}
+
+// collectLater puts off the first garbage collection, which most commands
+// then never need, and returns to the usual pace after it.
+func collectLater() {
+	if os.Getenv("GOGC") == "" {
+		usual := debug.SetGCPercent(800)
+		runtime.AddCleanup(new([16]*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	}
+}
+
+// OnSignal replaces what SIGINT and SIGTERM do, which is to clean up and exit.
+func (app *App) OnSignal(handle func(os.Signal)) { app.onSignal.Store(&handle) }
+
+func (app *App) catchSignals() {
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) || s != syscall.SIGHUP { // nohup must keep working
+			signal.Notify(signals, s)
+		}
+	}
+	go func() {
+		for s := range signals {
+			if handle := app.onSignal.Load(); handle != nil {
+				(*handle)(s)
+				continue
+			}
+			jsonl.Abandon()
+			os.Exit(128 + int(s.(syscall.Signal)))
+		}
+	}()
+}
+
+// Page sends further output through the pager, which then decides what Ctrl-C means.
+func (app *App) Page() {
+	if app.Out.Page(); app.Out.Paging() {
+		app.endProgress()
+		app.OnSignal(func(s os.Signal) {
+			if s != os.Interrupt {
+				os.Exit(128 + int(s.(syscall.Signal)))
+			}
+		})
+	}
+}
+
+// guard hides from kong that a selector such as -:u2 starts with a dash.
+const guard = "\x00"
+
+func parse(name string, cmd Command, examples string) error {
+	parser := kong.Must(cmd,
+		kong.Name("sess-"+name),
+		kong.Description(catalog.Summary(name)),
+		kong.Vars{"version": "sess-" + name + " " + catalog.Version()},
+		kong.KindMapper(reflect.String, kong.MapperFunc(exactString)),
+		kong.ConfigureHelp(kong.HelpOptions{WrapUpperBound: 100}),
+		kong.Help(func(options kong.HelpOptions, ctx *kong.Context) error {
+			err := kong.DefaultHelpPrinter(options, ctx)
+			fmt.Fprintf(ctx.Stdout, "\nExamples:%s\n", strings.ReplaceAll(examples, "\n", "\n  "))
+			return err
+		}))
+	if os.Getenv("SESS_DESCRIBE") != "" {
+		fmt.Println(jsonl.Encode(describe(name, parser.Model, examples)).Raw())
+		os.Exit(0)
+	}
+	args := make([]string, len(os.Args)-1)
+	for i, arg := range os.Args[1:] {
+		if args[i] = arg; strings.HasPrefix(arg, "-:") {
+			args[i] = guard + arg
+		}
+	}
+	_, err := parser.Parse(args)
+	if _, ours := errors.AsType[*tree.Error](err); err != nil && !ours {
+		return tree.Errorf(tree.Misuse, "", "%v", err).Try("sess-%s --help", name)
+	}
+	return err
+}
+
+// exactString keeps an argument's bytes; kong's own mapper replaces invalid UTF-8.
+func exactString(ctx *kong.DecodeContext, target reflect.Value) error {
+	token, err := ctx.Scan.PopValue("string")
+	if err == nil {
+		target.SetString(strings.TrimPrefix(fmt.Sprint(token.Value), guard))
+	}
+	return err
+}
+
+func describe(name string, model *kong.Application, examples string) catalog.Description {
+	d := catalog.Description{Name: name, Summary: model.Help, Usage: model.Name + model.Summary(), Examples: strings.TrimSpace(examples)}
+	for _, arg := range model.Positional {
+		d.Args = append(d.Args, catalog.Option{Name: arg.Name, Help: arg.Help})
+	}
+	for _, flag := range model.Flags {
+		option := catalog.Option{Name: flag.Name, Help: flag.Help, Common: flag.Group != nil && flag.Group.Key == "Common flags"}
+		if flag.Short != 0 {
+			option.Short = string(flag.Short)
+		}
+		if !flag.IsBool() {
+			option.Value = flag.PlaceHolder
+			option.Choices = strings.FieldsFunc(flag.Enum, func(r rune) bool { return r == ',' })
+		}
+		d.Flags = append(d.Flags, option)
+	}
+	return d
+}

@@ -1,0 +1,170 @@
+package render
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"sess/cmd/internal/term"
+	"sess/tree"
+)
+
+// A Node is one line of a graph. Nodes are listed after their parents.
+type Node struct {
+	Parent int // among the nodes
+	Active bool
+	Folded bool // it stands for several things
+	ID     string
+	Word   string
+	Style  term.Style // of the word
+	Marks  []string   // HEAD, labels and such
+	Text   string
+}
+
+// A Graph is a forest to draw.
+type Graph []Node
+
+// children lists each node's children, with the one that carries the line on
+// last: the active one, or else the largest. The last list is the roots'.
+func (g Graph) children() [][]int {
+	children, size := make([][]int, len(g)+1), make([]int, len(g)+1)
+	above := func(i int) int { return (g[i].Parent + len(g) + 1) % (len(g) + 1) }
+	for i := range slices.Backward(g) {
+		size[i]++
+		size[above(i)] += size[i]
+	}
+	for i := range g {
+		children[above(i)] = append(children[above(i)], i)
+	}
+	for parent, list := range children {
+		if len(list) < 2 || parent == len(g) {
+			continue
+		}
+		main := 0
+		for n, i := range list {
+			if !g[list[main]].Active && (g[i].Active || size[i] >= size[list[main]]) {
+				main = n
+			}
+		}
+		last := list[main]
+		children[parent] = append(slices.Delete(list, main, main+1), last)
+	}
+	return children
+}
+
+// Draw prints the graph as git log --graph does, but oldest first. Side
+// branches indent, so a straight run stays in its column.
+func (g Graph) Draw(p *term.Printer) {
+	children := g.children()
+	idWidth, wordWidth := 0, 0
+	for _, node := range g {
+		idWidth, wordWidth = max(idWidth, term.Width(node.ID)), max(wordWidth, min(term.Width(node.Word), 10))
+	}
+	type step struct {
+		node, depth int
+		forks       bool
+	}
+	for n, root := range children[len(g)] {
+		if n > 0 {
+			p.Println()
+		}
+		for stack := []step{{node: root}}; len(stack) > 0 && p.Err() == nil; {
+			at := stack[len(stack)-1]
+			stack = stack[:len(stack)-1]
+			if at.forks {
+				p.Println(p.Paint(term.Dim, strings.Repeat("| ", at.depth-1)+`|\`))
+			}
+			g.line(p, at.node, at.depth, idWidth, wordWidth)
+			for n, child := range slices.Backward(children[at.node]) {
+				if n == len(children[at.node])-1 {
+					stack = append(stack, step{child, at.depth, false})
+				} else {
+					stack = append(stack, step{child, at.depth + 1, true})
+				}
+			}
+		}
+	}
+}
+
+func pad(text string, width int) string {
+	return text + strings.Repeat(" ", max(0, width-term.Width(text)))
+}
+
+func (g Graph) line(p *term.Printer, i, depth, idWidth, wordWidth int) {
+	node := &g[i]
+	dot, dotStyle, textStyle := "o", term.Dim, term.Dim
+	if node.Active {
+		dot, dotStyle, textStyle = "*", term.Green, term.Plain
+	}
+	if node.Folded {
+		dot, dotStyle, textStyle = ":", term.Dim, term.Dim
+	}
+	marks := ""
+	if len(node.Marks) > 0 {
+		marks = "(" + term.Line(strings.Join(node.Marks, ", ")) + ")"
+	}
+	room := p.Width
+	if room == 0 {
+		room = 160 + 2*depth
+	}
+	var out strings.Builder
+	for _, piece := range []struct {
+		text  string
+		width int
+		style term.Style
+	}{
+		{strings.TrimSpace(strings.Repeat("| ", depth)), 0, term.Dim}, {dot, 0, dotStyle}, {node.ID, idWidth, term.Yellow},
+		{term.Line(node.Word), wordWidth, node.Style}, {marks, 0, term.Bold + ";" + term.Cyan}, {term.Line(node.Text), 0, textStyle},
+	} {
+		if text := term.Fit(pad(piece.text, piece.width), room); text != "" && room > 0 {
+			out.WriteString(p.Paint(piece.style, text) + " ")
+			room -= term.Width(text) + 1
+		}
+	}
+	p.Println(strings.TrimRight(out.String(), " "))
+}
+
+func (n *Node) caption() string {
+	head := strings.TrimSpace(n.ID + " " + n.Word)
+	if len(n.Marks) > 0 {
+		head += " (" + strings.Join(n.Marks, ", ") + ")"
+	}
+	return strings.TrimSpace(term.Line(head) + "\n" + term.Fit(term.Line(n.Text), 48))
+}
+
+// Dot prints the graph for Graphviz.
+func (g Graph) Dot(p *term.Printer) {
+	escape := strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`, "&", "&amp;")
+	p.Println("digraph sess {\n  node [shape=box, style=rounded];")
+	for i, node := range g {
+		style := ""
+		if node.Active {
+			style = ", penwidth=2"
+		}
+		p.Printf("  n%d [label=\"%s\"%s];\n", i, escape.Replace(node.caption()), style)
+		if node.Parent != tree.None {
+			p.Printf("  n%d -> n%d;\n", node.Parent, i)
+		}
+	}
+	p.Println("}")
+}
+
+// Mermaid prints the graph as a flowchart.
+func (g Graph) Mermaid(p *term.Printer) {
+	escapes := []string{"\n", "<br>"}
+	for _, r := range "\"#<>&`%$\\[]{}|" {
+		escapes = append(escapes, string(r), fmt.Sprintf("#%d;", r))
+	}
+	escape := strings.NewReplacer(escapes...)
+	p.Println("flowchart TD\n  classDef active stroke-width:3px")
+	for i, node := range g {
+		class := ""
+		if node.Active {
+			class = ":::active"
+		}
+		p.Printf("  n%d[\"%s\"]%s\n", i, escape.Replace(node.caption()), class)
+		if node.Parent != tree.None {
+			p.Printf("  n%d --> n%d\n", node.Parent, i)
+		}
+	}
+}

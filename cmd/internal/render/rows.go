@@ -1,0 +1,132 @@
+// Package render turns sessions into rows, graphs, transcripts and pages.
+package render
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"sess/cmd/internal/term"
+	"sess/tree"
+	"sess/tree/store"
+)
+
+// A SessionRow is the JSON form of a session. Fields may be added, never changed.
+type SessionRow struct {
+	Path        string  `json:"path"`
+	ID          string  `json:"id"`
+	Agent       string  `json:"agent"`
+	Cwd         *string `json:"cwd"`
+	Name        *string `json:"name"`
+	Created     *string `json:"created"`
+	Modified    *string `json:"modified"`
+	Messages    int     `json:"messages"`
+	Entries     int     `json:"entries"`
+	Bytes       int64   `json:"bytes"`
+	Model       *string `json:"model"`
+	FirstPrompt *string `json:"firstPrompt"`
+	Parent      *string `json:"parent"`
+	ParentID    *string `json:"parentId"`
+	Kind        string  `json:"kind"`
+	Damaged     bool    `json:"damaged"`
+}
+
+// optional is null for an empty string. Long listings use it because it
+// encodes several times as fast as [tree.Optional].
+func optional(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
+// Session makes the row of a session, finding its parent through the store.
+func Session(st *store.Store, info *tree.Info) *SessionRow {
+	row := &SessionRow{
+		Path: info.Path, ID: info.ID, Agent: info.Agent, Cwd: optional(info.Cwd), Name: optional(info.Name),
+		Created: optional(info.Created.String()), Modified: optional(info.Modified.String()),
+		Messages: info.Messages, Entries: info.EntryCount, Bytes: info.Bytes, Model: optional(info.Model),
+		FirstPrompt: optional(info.FirstPrompt), ParentID: optional(info.Link.ParentID), Kind: info.Link.Kind, Damaged: info.Damaged,
+	}
+	if parent := st.Parent(info); parent != nil {
+		row.Parent, row.ParentID = &parent.Path, &parent.ID
+	}
+	return row
+}
+
+// An EntryRow is the JSON form of an entry.
+type EntryRow struct {
+	Ref       string  `json:"ref"`
+	Session   string  `json:"session"`
+	ID        string  `json:"id"`
+	ParentID  *string `json:"parentId"`
+	Line      int32   `json:"line"`
+	Type      string  `json:"type"`
+	Role      *string `json:"role"`
+	Timestamp *string `json:"timestamp"`
+	Label     *string `json:"label"`
+	Active    bool    `json:"active"`
+	Text      *string `json:"text"`
+	Path      string  `json:"path"`
+	Bytes     int32   `json:"bytes"`
+	Model     *string `json:"model"`
+	Tool      *string `json:"tool"`
+}
+
+// Entry makes the row of entry i.
+func Entry(s *tree.Session, i int, active bool, text string) *EntryRow {
+	e := &s.Entries[i]
+	row := &EntryRow{
+		Ref: s.Ref(i), Session: s.ID, ID: e.ID, ParentID: optional(cmp.Or(s.IDOf(s.Parent(i)), e.ParentID)), Line: e.Line,
+		Type: e.Type, Role: optional(e.Role), Timestamp: optional(e.Time.String()), Label: optional(s.Label(i)),
+		Active: active, Text: optional(text), Path: s.Path, Bytes: e.Len, Model: optional(e.Model),
+	}
+	if e.Kind == tree.Result {
+		row.Tool = optional(e.Tag)
+	}
+	return row
+}
+
+// ShortIDs returns a function that abbreviates session ids to a selector that
+// is unique among the sessions. The end of an id is tried first, because ids
+// made close together share their start.
+func ShortIDs(sessions []*store.Summary) func(id string) string {
+	const size = 8
+	ends := func(id string) [2]string { return [2]string{id[max(0, len(id)-size):], id[:min(size, len(id))]} }
+	owner := map[string]string{}
+	for _, s := range sessions {
+		for _, end := range ends(s.ID) {
+			if other, taken := owner[end]; taken && other != s.ID {
+				owner[end] = ""
+			} else {
+				owner[end] = s.ID
+			}
+		}
+	}
+	return func(id string) string {
+		for _, end := range ends(id) {
+			if owner[end] == id && !strings.HasPrefix(end, "-") {
+				return end
+			}
+		}
+		return id
+	}
+}
+
+// ShortEntryIDs abbreviates entry ids to the shortest length, from 8, that tells them apart.
+func ShortEntryIDs(s *tree.Session) func(i int) string {
+	ids := make([]string, 0, len(s.Entries))
+	for i := range s.Entries {
+		if len(s.Entries[i].ID) > 8 {
+			ids = append(ids, s.Entries[i].ID)
+		}
+	}
+	slices.Sort(ids)
+	size := 8
+	for i := 1; i < len(ids); i++ {
+		for ids[i] != ids[i-1] && tree.Cut(ids[i], size) == tree.Cut(ids[i-1], size) {
+			size++
+		}
+	}
+	return func(i int) string { return term.Line(tree.Cut(s.Entries[i].ID, size)) }
+}

@@ -1,0 +1,172 @@
+// Package cmd_test runs the real binaries through the scripts in testdata/script.
+package cmd_test
+
+import (
+	"bufio"
+	"crypto/sha256"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime/debug"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
+)
+
+var (
+	update     = flag.Bool("update", false, "rewrite the expected output in scripts")
+	samples, _ = filepath.Abs("../testdata/samples")
+	binDir     string
+)
+
+type suite struct{ *testing.M }
+
+func (s suite) Run() int {
+	defer func() { _ = os.RemoveAll(binDir) }()
+	return s.M.Run()
+}
+
+func TestMain(m *testing.M) { testscript.Main(suite{m}, map[string]func(){"pick": pick}) }
+
+// binaries builds the commands once, able to fail on request, and under the race detector if the tests are.
+var binaries = sync.OnceValues(func() (dir string, err error) {
+	if binDir, err = os.MkdirTemp("", "sess-bin-"); err != nil {
+		return "", err
+	}
+	args := []string{"build", "-tags=faults", "-buildvcs=false", "-ldflags=-s -w", "-o", binDir}
+	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		args = append(args, "-race")
+	}
+	if out, err := exec.Command("go", append(args, "./...")...).CombinedOutput(); err != nil {
+		return "", fmt.Errorf("%w: %s", err, out)
+	}
+	return binDir, nil
+})
+
+func bin(t *testing.T) string {
+	dir, err := binaries()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return dir
+}
+
+// Without this, each run under the race detector sleeps for a second as it exits.
+const quickRace = "GORACE=atexit_sleep_ms=0"
+
+func TestScripts(t *testing.T) {
+	dir := bin(t)
+	testscript.Run(t, testscript.Params{
+		Dir: "../testdata/script", RequireExplicitExec: true, RequireUniqueNames: true, UpdateScripts: *update,
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, quickRace, "TZ=UTC", "S="+samples, "HOME="+filepath.Join(env.WorkDir, "home"),
+				"SESS_CACHE="+filepath.Join(env.WorkDir, ".tmp", "cache"), "PATH="+dir+string(os.PathListSeparator)+env.Getenv("PATH"))
+			return os.MkdirAll(env.Getenv("HOME"), 0o700)
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"status": status, "sh": shell, "is": is, "capture": capture, "snapshot": snapshot, "await": await,
+		},
+	})
+}
+
+// pick PATH... prints those gjson paths of each JSON line on standard input.
+func pick() {
+	lines := bufio.NewScanner(os.Stdin)
+	lines.Buffer(nil, 1<<30)
+	for lines.Scan() {
+		if !gjson.Valid(lines.Text()) {
+			fmt.Fprintln(os.Stderr, "pick: not JSON:", lines.Text())
+			os.Exit(1)
+		}
+		var fields []string
+		for _, v := range gjson.GetMany(lines.Text(), os.Args[1:]...) {
+			if v.Type == gjson.String {
+				v.Raw = v.Str
+			}
+			fields = append(fields, v.Raw)
+		}
+		fmt.Println(strings.Join(fields, " "))
+	}
+}
+
+// status N COMMAND... runs a command that must exit with exactly that code.
+func status(ts *testscript.TestScript, _ bool, args []string) {
+	code := 0
+	err := ts.Exec(args[1], args[2:]...)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		code = exit.ExitCode()
+	} else {
+		ts.Check(err)
+	}
+	if strconv.Itoa(code) != args[0] {
+		ts.Fatalf("exit status %d, want %s", code, args[0])
+	}
+}
+
+// sh LINE runs a shell line that must succeed.
+func shell(ts *testscript.TestScript, _ bool, args []string) { ts.Check(ts.Exec("sh", "-ec", args[0])) }
+
+// is LINE... checks that the last standard output is exactly these lines.
+func is(ts *testscript.TestScript, _ bool, args []string) {
+	got := strings.FieldsFunc(ts.ReadFile("stdout"), func(r rune) bool { return r == '\n' })
+	for i := range got {
+		got[i] = strings.TrimSpace(got[i])
+	}
+	if !slices.Equal(got, args) {
+		ts.Fatalf("got  %q\nwant %q", got, args)
+	}
+}
+
+// capture NAME puts the last standard output in a variable.
+func capture(ts *testscript.TestScript, _ bool, args []string) {
+	ts.Setenv(args[0], strings.TrimSpace(ts.ReadFile("stdout")))
+}
+
+// snapshot notes the names, bytes and times of all files; "snapshot same" checks that none has changed.
+func snapshot(ts *testscript.TestScript, _ bool, args []string) {
+	var state strings.Builder
+	ts.Check(filepath.WalkDir(ts.Getenv("WORK"), func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+		case entry.Name() == ".tmp" || entry.Name() == ".git":
+			return fs.SkipDir
+		case entry.Type().IsRegular():
+			info, _ := entry.Info()
+			fmt.Fprintf(&state, "%s %x %v\n", path, sha256.Sum224([]byte(ts.ReadFile(path))), info.ModTime())
+		default:
+			fmt.Fprintln(&state, path)
+		}
+		return err
+	}))
+	saved := filepath.Join(ts.Getenv("WORK"), ".tmp", "snapshot")
+	if len(args) == 0 {
+		ts.Check(os.WriteFile(saved, []byte(state.String()), 0o600))
+	} else if was := ts.ReadFile(saved); was != state.String() {
+		ts.Fatalf("the disk changed from\n%s\nto\n%s", was, state.String())
+	}
+}
+
+// await PATTERN FILE waits until the file matches.
+func await(ts *testscript.TestScript, _ bool, args []string) {
+	pattern := regexp.MustCompile("(?m)" + args[0])
+	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(10 * time.Millisecond) {
+		data, _ := os.ReadFile(ts.MkAbs(args[1]))
+		if pattern.Match(data) {
+			return
+		}
+		if time.Now().After(deadline) {
+			ts.Fatalf("no %q in:\n%s", args[0], data)
+		}
+	}
+}

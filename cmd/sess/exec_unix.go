@@ -1,0 +1,11 @@
+//go:build unix
+
+package main
+
+import (
+	"os"
+	"syscall"
+)
+
+// become replaces this process, so signals and the exit status need no relaying.
+func become(path string, args []string) error { return syscall.Exec(path, args, os.Environ()) }

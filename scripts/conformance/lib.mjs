@@ -1,0 +1,89 @@
+// What the conformance tests share.
+import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+
+export const samples = path.resolve(import.meta.dirname, "../../testdata/samples");
+export const scratch = () => fs.mkdtempSync(path.join(os.tmpdir(), "t-"));
+export const read = (file) => fs.readFileSync(file, "utf8");
+export const rows = (text) => text.split("\n").filter(Boolean).map((line) => JSON.parse(line));
+
+export function run(command, args, { status = 0, ...options } = {}) {
+  const result = spawnSync(command, args, { encoding: "utf8", maxBuffer: 1 << 30, timeout: 120_000, ...options });
+  assert.equal(result.status, status, `${command} ${args.join(" ")}\n${result.stderr}${result.stdout?.slice(0, 2000)}`);
+  return result.stdout.trim();
+}
+
+export const sess = (...args) => run("sess", args);
+export const context = (selector) => JSON.parse(sess("show", "--context", selector));
+export const tool = (name, args, options) => run(process.execPath, [path.join(import.meta.dirname, `${name}.mjs`), ...args], options);
+
+// copy returns a scratch copy of a sample file or directory.
+export function copy(sample) {
+  const to = path.join(scratch(), path.basename(sample));
+  fs.cpSync(path.join(samples, sample), to, { recursive: true });
+  return to;
+}
+
+const blocks = (content) => (typeof content === "string" ? [{ type: "text", text: content }] : content ?? []);
+const said = (role, text) => (text?.trim() ? [`${role}: ${text.trim()}`] : []);
+
+// Each function below reduces a history to comparable lines: what was said, called and answered.
+
+export const fromContext = ({ messages }) => messages.flatMap((m) => {
+  if (m.role === "system") return [];
+  if (m.role === "toolResult") return [`result ${m.toolCallId}`];
+  if (m.summary !== undefined) return said("user", m.summary);
+  return blocks(m.content).flatMap((b) => {
+    if (b.type === "toolCall") return [`call ${b.id} ${b.name}`];
+    return b.type === "image" ? ["image"] : said(m.role === "assistant" ? m.role : "user", b.text);
+  });
+});
+
+const unwrap = (text) => /<summary>\n([^]*)<\/summary>$/.exec(text)?.[1] ?? text;
+
+export const fromChat = (messages) => messages.flatMap((m) => {
+  if (m.role === "system" || m.role === "developer") return [];
+  if (m.role === "tool") return [`result ${m.tool_call_id}`];
+  return [
+    ...blocks(m.content).flatMap((b) => (b.type === "image_url" ? ["image"] : said(m.role, unwrap(b.text)))),
+    ...(m.tool_calls ?? []).map((c) => `call ${c.id} ${c.function.name}`),
+  ];
+});
+
+// The client answers a last prompt, or an interrupted turn, by itself.
+const filler = /^(assistant: No response requested\.|user: Continue from where you left off\.)$/;
+
+export const fromClaude = (messages) => messages.flatMap((m) => m.content.flatMap((b) => {
+  if (b.type === "tool_use") return [`call ${b.id} ${b.name}`];
+  if (b.type === "tool_result") return [`result ${b.tool_use_id}`];
+  return b.type === "image" ? ["image"] : said(m.role, b.text);
+})).filter((line) => !filler.test(line));
+
+export const fromCodex = (items) => items.flatMap((item) => {
+  if (item.type === "function_call") return [`call ${item.call_id} ${item.name}`];
+  if (item.type === "function_call_output") return [`result ${item.call_id}`];
+  if (item.role === "developer" || item.type === "reasoning") return [];
+  return item.content.flatMap((b) => (b.type === "input_image" ? ["image"] : said(item.role ?? "user", b.text)));
+});
+
+// resume gives a stored session to its real agent, and returns the history that the model got.
+export function resume(file) {
+  const [{ agent, id }] = rows(sess("ls", "--json", file));
+  const home = (folder) => file.slice(0, file.lastIndexOf(`/${folder}/`));
+  switch (agent) {
+    case "pi": return fromChat(JSON.parse(tool("pi-replay", [file]))).slice(0, -1);
+    case "claude": return fromClaude(JSON.parse(tool("claude-replay", [home("projects"), scratch(), id])));
+    case "codex": return fromCodex(JSON.parse(tool("codex-replay", ["--history", home("sessions"), id])));
+    default: return fromChat(JSON.parse(tool("opencode-replay", [file]))).slice(0, -1);
+  }
+}
+
+// resumesAsShown is guarantee 6.
+export function resumesAsShown(file) {
+  const shown = fromContext(context(file));
+  assert.deepEqual(resume(file), shown, file);
+  return shown;
+}

@@ -1,0 +1,26 @@
+// Package agents lists the formats that sess knows.
+package agents
+
+import (
+	"slices"
+	"strings"
+
+	"sess/tree"
+	"sess/tree/pi"
+)
+
+// All holds every format, each dialect before the format it extends.
+var All = tree.Formats{pi.Format}
+
+// Default is the format of a new session when none is named.
+var Default tree.Format = pi.Format
+
+// Names lists the agents for a message.
+func Names() string {
+	var names []string
+	for _, format := range All {
+		names = append(names, format.Traits().Name)
+	}
+	slices.Sort(names)
+	return strings.Join(names, ", ")
+}

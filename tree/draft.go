@@ -1,0 +1,291 @@
+package tree
+
+import (
+	"errors"
+	"io"
+	"slices"
+
+	"sess/jsonl"
+)
+
+// A Draft plans a session file. Operations list the items that it should hold
+// and under which parents; [Draft.Render] mends every reference between them.
+type Draft struct {
+	Format  Format
+	Source  *Session // what it is made from, if anything
+	ID      string
+	Cwd     string
+	Created Millis
+	Link    Link
+	Rules   []Rule // inherited policy
+	Name    string // a new name; empty keeps what the items say
+
+	Items  []Item
+	Head   int
+	Labels []Bookmark // written after the items, if their targets are among them
+
+	// Same keeps the source's identity: its header, id and side state. Only
+	// what differs from the source is changed.
+	Same bool
+	// Drop lists kinds of records to leave out, wherever the format stores them.
+	Drop []Kind
+	// Alter may change each stored record on its way out, the header included.
+	Alter func(s *Session, e *Entry, record jsonl.Value) jsonl.Value
+	// MoveCwd maps working directories that records hold besides the header.
+	MoveCwd func(cwd string) string
+
+	settled  bool
+	position map[*Session][]int32 // of each source entry among the items
+	taken    map[string]bool
+}
+
+// An Item is an entry of a draft: one of an existing session, or a new one.
+type Item struct {
+	From   *Session
+	Index  int32
+	Parent int32 // among the items
+	*Change
+}
+
+// A Change is what distinguishes an item from the entry that it copies.
+type Change struct {
+	ID     string
+	Ref    string
+	Relink bool        // write the parent even if it seems unchanged
+	Record jsonl.Value // stands in for the stored record
+	Note   *Note       // the content of a new entry
+	Keeps  int32       // the first item that a new compaction keeps, plus one
+}
+
+// A Note is the content of an entry that sess makes, in no particular format.
+type Note struct {
+	Kind    Kind
+	Message Message // for the kinds that are messages
+	Text    string  // a name, a label or provider/model
+	Target  string  // the id of the entry to label or to point at
+	Rules   []Rule
+	Time    Millis
+}
+
+// NewDraft plans an empty session with a new id.
+func NewDraft(format Format, cwd string) *Draft {
+	return &Draft{Format: format, ID: format.NewSessionID(), Cwd: cwd, Created: Now(), Link: Link{Kind: Root}, Head: None}
+}
+
+// Derive plans an empty fork of s at an entry. An op makes it a copy instead.
+func (s *Session) Derive(at int, op string) *Draft {
+	d := NewDraft(s.Format, s.Cwd)
+	d.Source = s
+	d.Link = Link{Kind: Fork, ParentID: s.ID, EntryID: s.IDOf(at), Op: op}
+	if s.OnDisk() {
+		d.Link.ParentPath = s.Path
+	}
+	return d
+}
+
+// Whole plans a copy of s with all its branches.
+func (s *Session) Whole(op string) *Draft {
+	d := s.Derive(s.Head, op)
+	d.Items, d.Head, d.Labels = make([]Item, len(s.Entries)), s.Head, s.AsideLabels()
+	for i := range s.Entries {
+		d.Items[i] = Item{From: s, Index: int32(i), Parent: s.Entries[i].Parent}
+	}
+	return d
+}
+
+// KeepIdentity makes the draft a new form of its source rather than a new session.
+func (d *Draft) KeepIdentity() *Draft {
+	s := d.Source
+	d.Same, d.ID, d.Created, d.Link, d.Labels = true, s.ID, s.Created, s.Link, nil
+	return d
+}
+
+// Sibling returns the same plan under a new id.
+func (d *Draft) Sibling() *Draft {
+	d.settle()
+	sibling := *d
+	sibling.ID = d.Format.NewSessionID()
+	return &sibling
+}
+
+// SetCwd moves the session to another working directory.
+func (d *Draft) SetCwd(cwd string) {
+	if old := d.Cwd; cwd != old {
+		d.Cwd, d.MoveCwd = cwd, func(dir string) string {
+			rest, ok := Within(dir, old)
+			if !ok {
+				return dir
+			}
+			return cwd + rest
+		}
+	}
+}
+
+// Keep adds entry i of s under the head, and makes it the head.
+func (d *Draft) Keep(s *Session, i int) *Item { return d.push(Item{From: s, Index: int32(i)}) }
+
+// Add puts a new entry under the head, and makes it the head.
+func (d *Draft) Add(note Note) *Item {
+	if note.Time == 0 {
+		if note.Time = note.Message.Time; note.Time == 0 {
+			note.Time = d.Created
+		}
+	}
+	return d.push(Item{Change: &Change{Note: &note}})
+}
+
+func (d *Draft) push(item Item) *Item {
+	item.Parent, d.Head = int32(d.Head), len(d.Items)
+	d.Items = append(d.Items, item)
+	return &d.Items[d.Head]
+}
+
+// Entry is the entry that the item copies, or nil for a new one.
+func (it *Item) Entry() *Entry {
+	if it.From == nil {
+		return nil
+	}
+	return &it.From.Entries[it.Index]
+}
+
+// Kind is the kind of the item's entry or note.
+func (it *Item) Kind() Kind {
+	if it.From == nil {
+		return it.Note.Kind
+	}
+	return it.Entry().Kind
+}
+
+// Changed returns the item's changes, ready to be set.
+func (it *Item) Changed() *Change {
+	if it.Change == nil {
+		it.Change = new(Change)
+	}
+	return it.Change
+}
+
+// Remove takes items out. Their children and the head move up to the nearest ancestor that stays.
+func (d *Draft) Remove(unwanted func(*Item) bool) {
+	const unknown = -2
+	now := make([]int32, len(d.Items)) // the new index of each item, or of its stand-in
+	gone := make([]bool, len(d.Items))
+	kept := int32(0)
+	for i := range d.Items {
+		if now[i], gone[i] = unknown, unwanted(&d.Items[i]); !gone[i] {
+			now[i] = kept
+			kept++
+		}
+	}
+	if int(kept) == len(d.Items) {
+		return
+	}
+	standIn := func(i int32) int32 {
+		top, found := i, int32(None)
+		for top != None && now[top] == unknown {
+			top = d.Items[top].Parent
+		}
+		if top != None {
+			found = now[top]
+		}
+		for ; i != top; i = d.Items[i].Parent {
+			now[i] = found
+		}
+		return found
+	}
+	items := make([]Item, 0, kept+2)
+	for i, item := range d.Items {
+		if !gone[i] {
+			item.Parent = standIn(item.Parent)
+			items = append(items, item)
+		}
+	}
+	d.Head = int(standIn(int32(d.Head)))
+	d.Items = items
+}
+
+// Drops reports whether records of a kind are to be left out.
+func (d *Draft) Drops(kind Kind) bool { return slices.Contains(d.Drop, kind) }
+
+// Model is the model that the new session would go on with, if that is known.
+func (d *Draft) Model() (string, error) {
+	for i := d.Head; i != None; i = int(d.Items[i].Parent) {
+		switch it := &d.Items[i]; {
+		case it.From != nil && (it.Entry().Model != "" || it.From == d.Source && int(it.Index) == d.Source.Head):
+			settings, err := it.From.Format.Settings(it.From, int(it.Index))
+			return settings.Model, err
+		case it.From != nil:
+		case it.Note.Kind == ModelChange:
+			return it.Note.Text, nil
+		case it.Note.Kind == Reply && it.Note.Message.Model != "":
+			return it.Note.Message.Model, nil
+		}
+	}
+	return "", nil
+}
+
+// Stamp is what the new file should record about its origin. It reports false
+// if there is nothing to record, or nothing to change.
+func (d *Draft) Stamp() (Stamp, bool) {
+	stamp := Stamp{Session: d.ID, Link: d.Link}
+	if len(d.Rules) > 0 {
+		stamp.Rules = jsonl.Encode(d.Rules)
+		return stamp, true
+	}
+	if d.Same {
+		stored := d.Source.Link
+		stored.ParentPath = d.Link.ParentPath // the path is only a hint
+		return stamp, d.Link != stored
+	}
+	return stamp, d.Link.Linked()
+}
+
+// Render writes the planned file.
+func (d *Draft) Render(out io.Writer) error {
+	d.settle()
+	w := jsonl.NewWriter(out)
+	w.Fail(d.Format.Write(w, d))
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	for s := range d.position {
+		if err := s.Files[0].Verify(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Preview loads the planned file without storing it.
+func (d *Draft) Preview(options LoadOptions) (*Session, error) {
+	in, out := io.Pipe()
+	failure := make(chan error, 1)
+	go func() {
+		err := d.Render(out)
+		_ = out.Close()
+		failure <- err
+	}()
+	f, err := jsonl.OpenStream(d.Format.FileName(d.ID, d.Created), in)
+	var s *Session
+	if err == nil {
+		s, err = Load(f, Formats{d.Format}, options)
+	}
+	_ = in.Close()
+	if renderErr := <-failure; renderErr != nil && !errors.Is(renderErr, io.ErrClosedPipe) {
+		return nil, renderErr
+	}
+	return s, err
+}
+
+// Sources lists the sessions that the draft takes anything from.
+func (d *Draft) Sources() []*Session {
+	var sources []*Session
+	if d.Source != nil {
+		sources = append(sources, d.Source)
+	}
+	for _, it := range d.Items {
+		if it.From != nil && !slices.Contains(sources, it.From) {
+			sources = append(sources, it.From)
+		}
+	}
+	return sources
+}

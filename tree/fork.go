@@ -1,0 +1,74 @@
+package tree
+
+import (
+	"cmp"
+	"strings"
+)
+
+// Fork plans a new session that holds the way to an entry, or with whole set
+// every branch, resuming at that entry. The warnings say what it will lack.
+func (s *Session) Fork(at int, whole bool) (d *Draft, warnings []error, err error) {
+	if err := s.NeedHeader(); err != nil {
+		return nil, nil, err
+	}
+	path, warning, err := s.Trace(at)
+	if err != nil {
+		return nil, nil, err
+	}
+	if warning != nil {
+		warnings = append(warnings, warning)
+	}
+	tools, err := s.Unanswered(at)
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(tools) > 0 {
+		warnings = append(warnings, Errorf(Unusable, s.Path, "this cuts between a tool call and its result (%s)", strings.Join(tools, ", ")).
+			At(s.Entries[at].Line))
+	}
+	if whole {
+		d = s.Whole("")
+		d.Head, d.Link.EntryID = at, s.IDOf(at)
+		return d, warnings, nil
+	}
+	d = s.Derive(at, "")
+	d.Follow(s, path)
+	return d, warnings, nil
+}
+
+// Follow adds a run of entries under the head. As in pi's own forks, label
+// entries leave the chain, and the current labels are written at the end.
+func (d *Draft) Follow(s *Session, path []int) {
+	if d.Items == nil {
+		d.Items = make([]Item, 0, len(path)+2)
+	}
+	d.Labels = d.Source.Labels
+	broken := false
+	for _, i := range path {
+		e := &s.Entries[i]
+		if broken = broken || e.Is(Dangling|Cyclic); e.Kind == Label {
+			continue
+		}
+		if item := d.Keep(s, i); broken {
+			item.Changed().Relink, broken = true, false
+		}
+	}
+}
+
+// Before finds the place just before a prompt, and the prompt's text.
+func (s *Session) Before(prompt int) (at int, text *string, err error) {
+	if prompt == None || s.Entries[prompt].Kind != Prompt {
+		return None, nil, Errorf(Misuse, s.Path, "--before takes a user prompt, and %s is not one", cmp.Or(s.IDOf(prompt), "HEAD")).
+			Try("sess-tree --prompts %s", Quote(s.Path))
+	}
+	if s.Entries[prompt].Is(Cyclic) {
+		_, _, err = s.Trace(prompt)
+		return None, nil, err
+	}
+	messages, err := s.Read(prompt)
+	text = new("")
+	for _, m := range messages {
+		*text += m.Join("")
+	}
+	return s.Parent(prompt), text, err
+}

@@ -1,0 +1,153 @@
+package tree
+
+import (
+	"iter"
+
+	"sess/jsonl"
+)
+
+// A Format is everything that is particular to one agent.
+type Format interface {
+	Traits() *Traits
+	Reader
+	Writer
+	Layout
+}
+
+// Traits are the fixed facts about an agent that other packages act on.
+type Traits struct {
+	Name  string // as in output and flags
+	Title string // as in sentences
+
+	Branches bool // a file can hold several branches
+	Editable bool // its entries can be rearranged into a new file
+	Frozen   bool // an existing file must never be rewritten or moved
+	Document bool // one JSON document in any layout, rather than a log of lines
+	Registry bool // names are kept in a file of their own
+	Target   bool // other formats can be converted into it
+
+	// What the agent copes with when it resumes.
+	ReadsZstd     bool
+	ReadsBOM      int64 // the largest file in which a byte order mark is harmless
+	NeedsUTF8     bool
+	SurvivesCycle bool
+	MendsPairing  bool // it never sends a tool result without its call
+	SkipsNulls    bool // it passes over a malformed entry
+	SendsAborted  bool // it replays replies that were aborted
+}
+
+// A Reader turns stored records into the model.
+type Reader interface {
+	// Recognise reports whether a file that starts with these records has this format.
+	Recognise(head []jsonl.Value) bool
+	// IsRecord tells a whole record from a piece of a broken one.
+	IsRecord(v jsonl.Value) bool
+	NewDecoder() Decoder
+	// Messages is the conversation that an entry holds, if any.
+	Messages(s *Session, e *Entry, record jsonl.Value) []Message
+	// Caption describes an entry that holds no message.
+	Caption(e *Entry, record jsonl.Value) string
+	// Window lists the entries from which the agent builds its request at leaf, in order.
+	Window(s *Session, leaf int) []int
+	// Replay yields the history that the agent resumes with at leaf.
+	Replay(s *Session, leaf int) iter.Seq2[Message, error]
+	// Settings are those in force at leaf.
+	Settings(s *Session, leaf int) (Settings, error)
+}
+
+// A Decoder reads one file. Its exported fields are saved as JSON, so that
+// reading can go on when the file has grown.
+type Decoder interface {
+	// Decode reports one record to the scan.
+	Decode(sc *Scan, rec *jsonl.Record)
+	// Finish sets the parents and the head of a session that is being loaded.
+	Finish(s *Session)
+}
+
+// Settings are what an agent restores besides the messages.
+type Settings struct {
+	Model         string // provider/model
+	ThinkingLevel string
+}
+
+// A Writer makes records.
+type Writer interface {
+	NewSessionID() string
+	// NewEntryID makes the id of an entry that is new at the given position.
+	NewEntryID(position int) string
+	// Write writes the whole file that d plans.
+	Write(w *jsonl.Writer, d *Draft) error
+	// Amend returns the records that make a change, and the file to append them to.
+	Amend(s *Session, change Note) (path string, records []jsonl.Value, err error)
+}
+
+// A Layout knows where an agent keeps sessions and how it runs them.
+type Layout interface {
+	// Stores lists the agent's directories. New sessions go into the first.
+	Stores() []Store
+	// Folder is the directory for a session, relative to a store that is not flat.
+	Folder(cwd string, created Millis) string
+	FileName(id string, created Millis) string
+	// Root is the store in whose layout the session lies, or "".
+	Root(info *Info) string
+	// Arranged reports whether a directory has the agent's layout.
+	Arranged(dir string) bool
+	// SideDir is where a session stored at path keeps files of its own, or "".
+	SideDir(path, id string) string
+	// Holder names the process that has the session loaded, or is "".
+	Holder(info *Info) string
+	// Resume is the command that goes on with the session.
+	Resume(s *Session, args []string) (Command, error)
+}
+
+// A Store is one of an agent's session directories.
+type Store struct {
+	Dir  string
+	Flat bool
+}
+
+// A Command starts an agent.
+type Command struct {
+	Env  []string // NAME=value, on top of the user's environment
+	Args []string
+}
+
+// A Completer is a format that keeps facts about sessions outside their files.
+type Completer interface {
+	Complete(infos []*Info)
+}
+
+// A Sharer is a format whose sessions refer to files that they share with others.
+type Sharer interface {
+	// Shared lists the copies that s needs when it is stored at path.
+	Shared(s *Session, path string) ([]Copy, error)
+}
+
+// A Copy is a side file and its new place.
+type Copy struct{ From, To string }
+
+// A Mender is a format that can put right what [Malformed] marks.
+type Mender interface {
+	// Mend says what is wrong with a record, and returns a sound form of it.
+	// An absent value means that the record holds nothing worth keeping.
+	Mend(e *Entry, record jsonl.Value) (mended jsonl.Value, fault string)
+}
+
+// Formats are tried in order, so a dialect comes before the format it extends.
+type Formats []Format
+
+// Named finds a format by its agent's name, or returns nil.
+func (formats Formats) Named(name string) Format {
+	for _, f := range formats {
+		if f.Traits().Name == name {
+			return f
+		}
+	}
+	return nil
+}
+
+// Unsupported is the error for an operation that a format cannot take.
+func Unsupported(s *Session, what string) *Error {
+	return Errorf(Unusable, s.Path, "%s is not possible in a session of %s", what, s.Format.Traits().Title).
+		Try("convert it first: sess-import --to pi %s", Quote(s.Path))
+}

@@ -1,0 +1,103 @@
+// Package hook runs the user's executables around changes to sessions.
+package hook
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+// The events. Those that start with "before" can be cancelled.
+const (
+	BeforeFork   = "before-fork"
+	BeforeSwitch = "before-switch"
+	AfterWrite   = "after-write"
+	Shutdown     = "shutdown"
+)
+
+// An Event is what a hook gets on its standard input.
+type Event struct {
+	Event    string        `json:"event"`
+	Reason   string        `json:"reason"`
+	Path     tree.Optional `json:"path"` // the session that is written or started
+	ID       tree.Optional `json:"id"`
+	Agent    string        `json:"agent"`
+	Cwd      tree.Optional `json:"cwd"`
+	Source   tree.Optional `json:"source"` // the session that it is made from
+	Entry    tree.Optional `json:"entry"`
+	Model    tree.Optional `json:"model"`
+	ExitCode *int          `json:"exitCode"` // of the agent, at shutdown
+}
+
+// dir is never relative by default, so a project cannot supply hooks.
+func dir() string {
+	if dir := os.Getenv("SESS_HOOKS"); dir != "" {
+		return tree.AbsDir(dir)
+	}
+	if config, err := os.UserConfigDir(); err == nil && filepath.IsAbs(config) {
+		return filepath.Join(config, "sess", "hooks")
+	}
+	return ""
+}
+
+func timeout() time.Duration {
+	text := os.Getenv("SESS_HOOK_TIMEOUT")
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	if limit, err := time.ParseDuration(text); err == nil && limit > 0 {
+		return limit
+	}
+	return 10 * time.Second
+}
+
+// Run runs the file named after the event, then those in EVENT.d in order of
+// name, and stops at the first that fails. Their output goes to output.
+func Run(event Event, output io.Writer, warn func(error)) error {
+	if dir() == "" {
+		return nil
+	}
+	single := filepath.Join(dir(), event.Event)
+	paths := []string{single}
+	for _, name := range tree.Names(single + ".d") {
+		paths = append(paths, filepath.Join(single+".d", name))
+	}
+	for _, path := range paths {
+		switch info, err := os.Stat(path); {
+		case errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir():
+		case err == nil && info.Mode()&0o111 == 0:
+			warn(tree.Errorf(tree.Refused, path, "the hook is ignored because it is not executable").Try("chmod +x %s", tree.Quote(path)))
+		default:
+			if err := run(path, event, output); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func run(path string, event Event, output io.Writer) error {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout())
+	defer cancel()
+	cmd := exec.CommandContext(ctx, path)
+	cmd.Stdin = strings.NewReader(jsonl.Encode(event).Raw() + "\n")
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output, output, time.Second
+	killWithChildren(cmd)
+	switch err := cmd.Run(); {
+	case ctx.Err() != nil:
+		return tree.Errorf(tree.Refused, path, "the %s hook timed out after %v", event.Event, timeout()).Try("raise SESS_HOOK_TIMEOUT, or pass --no-hooks")
+	case err != nil && !errors.Is(err, exec.ErrWaitDelay):
+		return tree.Errorf(tree.Refused, path, "the %s hook failed: %v", event.Event, err).Try("pass --no-hooks to skip it")
+	}
+	return nil
+}

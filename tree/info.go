@@ -1,0 +1,204 @@
+package tree
+
+import (
+	"encoding/json"
+	"strconv"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"sess/jsonl"
+)
+
+// Info is what a list shows of a session.
+type Info struct {
+	Path        string
+	ID          string
+	Agent       string
+	Cwd         string
+	Name        string
+	Model       string // provider/model, the last used or chosen
+	FirstPrompt string
+	Created     Millis
+	Modified    Millis
+	Messages    int
+	EntryCount  int
+	Bytes       int64
+	Link        Link
+	Policies    []Statement
+	Bases       []string // other files whose content is part of this session
+	BadLines    BadLines
+	Unopenable  string // why the agent cannot open the file at all
+	Damaged     bool
+	Subagent    bool // the agent started it, not the user
+	Headless    bool // the header is missing
+	Superseded  bool // a newer file has taken over this id
+}
+
+// BadLines counts the lines that hold anything but one whole record.
+type BadLines struct {
+	Count       int
+	First, Last int32
+	Cause       string // of the first
+}
+
+// Title is the session's name, or else its first prompt.
+func (i *Info) Title() string {
+	if i.Name != "" {
+		return i.Name
+	}
+	return i.FirstPrompt
+}
+
+// How a session came from its parent.
+const (
+	Root  = "root"
+	Fork  = "fork"
+	Child = "child" // a subagent or a blank child
+)
+
+// A Link ties a session to its parent. Its JSON is the sess object of a header.
+type Link struct {
+	Kind       string `json:"kind"`
+	ParentID   string `json:"parentId,omitempty"`
+	EntryID    string `json:"entryId"`
+	ParentPath string `json:"parentPath,omitempty"`
+	Op         string `json:"op,omitempty"`      // the operation that made a copy, such as repair
+	Skipped    int    `json:"skipped,omitempty"` // levels of removed ancestors
+}
+
+// Linked reports whether the link names a parent.
+func (l Link) Linked() bool { return l.ParentID != "" || l.ParentPath != "" }
+
+// Levels is how much deeper the session is than its parent. A copy stands beside its source.
+func (l Link) Levels() int {
+	if l.Op != "" {
+		return l.Skipped
+	}
+	return l.Skipped + 1
+}
+
+// A Rule is the policy that one session set.
+type Rule struct {
+	SetBy    string   `json:"setBy"`
+	SetAt    Millis   `json:"setAt"`
+	Allow    []string `json:"allow,omitempty"`
+	Deny     []string `json:"deny,omitempty"`
+	MaxDepth *int     `json:"maxDepth,omitempty"`
+	Depth    int      `json:"depth"` // levels from the session that set it to the one that holds it
+}
+
+// A Statement is a stored list of rules, kept as text so that one which cannot
+// be read is never mistaken for none.
+type Statement struct {
+	Holder string // the session that it was written into; an agent's fork copies it
+	Rules  string
+	Line   int32
+}
+
+// A Stamp is what sess records in a session about its origin.
+type Stamp struct {
+	Session string // the session that it was written into
+	Link    Link
+	Rules   jsonl.Value
+}
+
+// JSON is the stored form of the stamp.
+func (s Stamp) JSON() jsonl.Value {
+	v := jsonl.Encode(struct {
+		Link
+		Session string      `json:"session"`
+		Rules   jsonl.Value `json:"rules,omitzero"`
+	}{s.Link, s.Session, s.Rules})
+	if s.Link.EntryID == "" {
+		return jsonl.Set(v, nil, "entryId")
+	}
+	return v
+}
+
+// RulesJSON is the stored form of rules that are appended to a session.
+func RulesJSON(holder string, rules []Rule) jsonl.Value {
+	return jsonl.Encode(struct {
+		Session string `json:"session"`
+		Rules   []Rule `json:"rules"`
+	}{holder, rules})
+}
+
+func parseLink(stamp jsonl.Value) Link {
+	var link Link
+	_ = json.Unmarshal([]byte(stamp.Raw()), &link) // a mistyped field stays empty
+	if link.Kind != Child && link.Linked() {
+		link.Kind = Fork
+	}
+	link.Skipped = min(max(link.Skipped, 0), 1<<20)
+	return link
+}
+
+// UsageFlags qualify a [Usage].
+type UsageFlags uint8
+
+// The flags of a usage record.
+const (
+	Priced    UsageFlags = 1 << iota // the cost was recorded
+	Universal                        // the key is unique even among unrelated sessions
+	Running                          // Cost is a running total, and Key names its series
+	Delegated                        // spent by subagents, whose own files count it too
+)
+
+// Usage is what one model call consumed. The token counts do not overlap.
+type Usage struct {
+	Key        uint64 // the same in every copy of the record
+	Time       Millis
+	Model      string
+	Input      int64
+	Output     int64
+	CacheRead  int64
+	CacheWrite int64
+	Cost       float64
+	Flags      UsageFlags
+}
+
+// Tokens is the sum of the four counts.
+func (u *Usage) Tokens() int64 { return u.Input + u.Output + u.CacheRead + u.CacheWrite }
+
+// UsageKey hashes what identifies a model call.
+func UsageKey(parts ...string) uint64 {
+	var key uint64
+	for _, part := range parts {
+		key = (key<<7|key>>57)*0x9e3779b97f4a7c15 + xxhash.Sum64String(part)
+	}
+	return key
+}
+
+// UsageField is the member in which a converted record keeps its original's key.
+const UsageField = "sessUsage"
+
+// Origin is the value of [UsageField].
+func (u *Usage) Origin() string { return strconv.FormatUint(u.Key, 16) }
+
+// Adopt takes over the key that a converted record carries.
+func (u *Usage) Adopt(origin jsonl.Value) {
+	if !origin.IsString() {
+		return
+	}
+	if key, err := strconv.ParseUint(origin.View(), 16, 64); err == nil {
+		u.Key, u.Flags = key, u.Flags|Universal
+	}
+}
+
+// SplitModel takes provider/model apart.
+func SplitModel(name string) (provider, model string) {
+	provider, model, ok := strings.Cut(name, "/")
+	if !ok {
+		return "", name
+	}
+	return provider, model
+}
+
+// JoinModel is the inverse of [SplitModel].
+func JoinModel(provider, model string) string {
+	if provider == "" || model == "" {
+		return strings.Clone(model)
+	}
+	return provider + "/" + model
+}

@@ -1,0 +1,182 @@
+package tree
+
+import (
+	"cmp"
+	"strings"
+
+	"sess/jsonl"
+)
+
+// The roles of messages, as pi names them.
+const (
+	RoleUser       = "user"
+	RoleAssistant  = "assistant"
+	RoleToolResult = "toolResult"
+	RoleSystem     = "system"
+	RoleCustom     = "custom"
+	RoleCompaction = "compactionSummary"
+	RoleBranch     = "branchSummary"
+)
+
+// The types of blocks, as pi names them.
+const (
+	Text     = "text"
+	Thinking = "thinking"
+	Image    = "image"
+	ToolCall = "toolCall"
+)
+
+// A Message is one message in pi's shape. A summary is its one text block.
+type Message struct {
+	Entry      int
+	Role       string
+	Content    []Block
+	Time       Millis
+	Model      string // provider/model
+	StopReason string
+	ToolCallID string
+	ToolName   string
+	IsError    bool
+	Usage      *Usage
+	Stored     jsonl.Value // the message itself, where the format has pi's shape
+}
+
+// A Block is a piece of a message. Its values are not decoded, and point into
+// the record where they can, so that a [jsonl.Patch] can change them there.
+type Block struct {
+	Type      string
+	Text      jsonl.Value // the text or thinking, a call's arguments, or an image's base64
+	ID        string      // of a call
+	Name      string      // a call's tool, or an image's media type
+	Signature jsonl.Value // what proves thinking to its provider
+	Redacted  bool
+	Stored    jsonl.Value // the whole block, if it is an element of an array
+}
+
+// TextMessage makes a message that holds one text.
+func TextMessage(role, text string, t Millis) Message {
+	return Message{Entry: None, Role: role, Time: t, Content: []Block{TextBlock(text)}}
+}
+
+// TextBlock makes a block of text.
+func TextBlock(text string) Block { return Block{Type: Text, Text: jsonl.Encode(text)} }
+
+// Blocks reads content that is a string or an array, with read for each element.
+func Blocks(content jsonl.Value, read func(block jsonl.Value) Block) []Block {
+	if content.IsString() {
+		return []Block{{Type: Text, Text: content}}
+	}
+	var blocks []Block
+	for stored := range content.Items() {
+		b := read(stored)
+		b.Stored = stored
+		blocks = append(blocks, b)
+	}
+	return blocks
+}
+
+// ImageBlock reads a data URL. Any other URL becomes text that names it.
+func ImageBlock(url string) Block {
+	rest, isData := strings.CutPrefix(url, "data:")
+	mediaType, data, ok := strings.Cut(rest, ";base64,")
+	if !isData || !ok {
+		return TextBlock("[image " + Cut(url, 200) + "]")
+	}
+	return Block{Type: Image, Name: mediaType, Text: jsonl.Encode(data)}
+}
+
+// URL is an image as a data URL.
+func (b *Block) URL() string { return "data:" + b.Name + ";base64," + b.Text.View() }
+
+// Arguments are a call's arguments as an object, whatever was stored.
+func (b *Block) Arguments() jsonl.Value {
+	switch {
+	case b.Text.IsObject():
+		return b.Text
+	case b.Text.IsNil():
+		return jsonl.Encode(struct{}{})
+	}
+	if inner, err := jsonl.Parse(b.Text.View()); err == nil && inner.IsObject() {
+		return inner.Compact()
+	}
+	return jsonl.Set(jsonl.Value{}, b.Text, "input")
+}
+
+// Aborted reports whether a reply ended in an error or was interrupted.
+func (m *Message) Aborted() bool { return m.StopReason == "aborted" || m.StopReason == "error" }
+
+// Join puts the message's text blocks together.
+func (m *Message) Join(separator string) string {
+	var texts []string
+	for i := range m.Content {
+		if m.Content[i].Type == Text {
+			texts = append(texts, m.Content[i].Text.View())
+		}
+	}
+	return strings.Join(texts, separator)
+}
+
+// Describe is the plain text of messages: what was said, then calls and
+// images. Thinking shows only where there is nothing else.
+func Describe(messages []Message) string { return describe(messages, jsonl.MaxLine) }
+
+func describe(messages []Message, size int) string {
+	var said, thought []string
+	for _, m := range messages {
+		for _, b := range m.Content {
+			switch b.Type {
+			case Text:
+				said = append(said, b.Text.Prefix(size))
+			case Thinking:
+				thought = append(thought, b.Text.Prefix(size))
+			case ToolCall:
+				said = append(said, b.Name+" "+b.Arguments().Raw())
+			default:
+				said = append(said, "["+b.Type+"]")
+			}
+		}
+	}
+	return cmp.Or(strings.Join(said, "\n"), strings.Join(thought, "\n"))
+}
+
+// Gather joins the pieces of each reply that was stored over several entries,
+// and puts the results that lay between them after it.
+func (s *Session) Gather(entries []int) func(yield func(Message, error) bool) {
+	return func(yield func(Message, error) bool) {
+		var held []Message // a reply, and what has followed it so far
+		flush := func() bool {
+			for _, m := range held {
+				if !yield(m, nil) {
+					return false
+				}
+			}
+			held = held[:0]
+			return true
+		}
+		for m, err := range s.Stream(entries) {
+			switch {
+			case err != nil:
+				yield(m, err)
+				return
+			case m.Role == RoleAssistant && s.Entries[m.Entry].Is(Continues) && len(held) > 0 && held[0].Role == RoleAssistant:
+				held[0].Absorb(m)
+				continue
+			case m.Role == RoleAssistant || len(held) == 0 || held[0].Role != RoleAssistant:
+				if !flush() {
+					return
+				}
+			}
+			held = append(held, m)
+		}
+		flush()
+	}
+}
+
+// Absorb appends a later piece of the same reply.
+func (m *Message) Absorb(piece Message) {
+	m.Content = append(m.Content, piece.Content...)
+	m.StopReason = cmp.Or(piece.StopReason, m.StopReason)
+	if piece.Usage != nil && (m.Usage == nil || piece.Usage.Tokens() >= m.Usage.Tokens()) {
+		m.Usage = piece.Usage
+	}
+}

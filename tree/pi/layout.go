@@ -1,0 +1,75 @@
+package pi
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+type layout struct{}
+
+func (layout) Stores() []tree.Store {
+	var stores []tree.Store
+	agent := cmp.Or(tree.AbsDir(os.Getenv("PI_CODING_AGENT_DIR")), tree.Home(".pi", "agent"))
+	flat := os.Getenv("PI_CODING_AGENT_SESSION_DIR")
+	for _, dir := range []string{".pi", agent} { // the project's settings come first
+		if flat == "" && dir != "" {
+			flat = jsonl.ReadSmall(filepath.Join(dir, "settings.json")).Get("sessionDir").Str()
+		}
+	}
+	if flat != "" {
+		stores = append(stores, tree.Store{Dir: tree.AbsDir(flat), Flat: true})
+	}
+	if agent != "" {
+		stores = append(stores, tree.Store{Dir: filepath.Join(agent, "sessions")})
+	}
+	return stores
+}
+
+// Dashes turns the separators of a path into dashes, as pi's folder names do.
+func Dashes(path string) string {
+	return strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(path)
+}
+
+func (layout) Folder(cwd string, _ tree.Millis) string {
+	if strings.HasPrefix(cwd, "/") || strings.HasPrefix(cwd, `\`) {
+		cwd = cwd[1:]
+	}
+	return "--" + Dashes(cwd) + "--"
+}
+
+func (layout) FileName(id string, created tree.Millis) string {
+	return strings.NewReplacer(":", "-", ".", "-").Replace(created.String()) + "_" + id + ".jsonl"
+}
+
+func isFolder(name string) bool {
+	return len(name) >= 4 && strings.HasPrefix(name, "--") && strings.HasSuffix(name, "--")
+}
+
+func (layout) Root(info *tree.Info) string {
+	if dir := filepath.Dir(info.Path); isFolder(filepath.Base(dir)) {
+		return filepath.Dir(dir)
+	}
+	return ""
+}
+
+func (layout) Arranged(dir string) bool { return slices.ContainsFunc(tree.Names(dir), isFolder) }
+
+func (layout) SideDir(_, _ string) string { return "" }
+
+// Holder knows only the pi that started this shell, since pi takes no lock.
+func (layout) Holder(info *tree.Info) string {
+	if running := os.Getenv("PI_SESSION_FILE"); running != "" && tree.RealDir(running) == tree.RealDir(info.Path) {
+		return "the pi that started this shell"
+	}
+	return ""
+}
+
+func (layout) Resume(s *tree.Session, args []string) (tree.Command, error) {
+	return tree.Command{Args: append([]string{"pi", "--session", s.Path}, args...)}, nil
+}

@@ -1,0 +1,80 @@
+// Package pi reads and writes the session files of pi, versions 1 to 3.
+// Agents that extend the format describe their differences as a [Dialect].
+package pi
+
+import (
+	"crypto/rand"
+	"encoding/hex"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+// A Dialect is pi's format with another agent's additions. Any function may be nil.
+type Dialect struct {
+	tree.Layout
+	Facts tree.Traits
+
+	// Claims reports whether a file with pi's shape is this agent's.
+	Claims func(head []jsonl.Value) bool
+	// Preamble handles a record before the header, and reports whether it knew it.
+	Preamble func(sc *tree.Scan, rec *jsonl.Record) bool
+	// ReadHeader and ReadEntry run after pi's own reading.
+	ReadHeader func(sc *tree.Scan, state *State, header jsonl.Value)
+	ReadEntry  func(sc *tree.Scan, state *State, e *tree.Entry, record jsonl.Value)
+	// Narrow cuts the branch before compactions are applied.
+	Narrow func(s *tree.Session, path []int) []int
+	// Adjust changes the messages of an entry as they are read.
+	Adjust func(s *tree.Session, messages []tree.Message)
+	// WriteHeader returns the lines that start a file, given pi's header.
+	WriteHeader func(d *tree.Draft, header jsonl.Value) []jsonl.Value
+	// WriteNote changes a record that pi's writer has made.
+	WriteNote func(note *tree.Note, record jsonl.Value) jsonl.Value
+	// Refuse vetoes a change to an existing file.
+	Refuse func(s *tree.Session, change tree.Note) error
+
+	NoEdits       bool // context edits and system messages mean nothing to it
+	ChosenModel   bool // only a model change sets the model, never a reply
+	DropsLoneCall bool // it leaves out a tool call that has no result
+}
+
+// Format is pi itself.
+var Format = &Dialect{Layout: layout{}, Facts: tree.Traits{Name: "pi", Title: "pi", Branches: true, Editable: true, Target: true}}
+
+const (
+	policyType  = "sess.policy"
+	pointerType = "sess.head"
+)
+
+// Traits implements [tree.Format].
+func (f *Dialect) Traits() *tree.Traits { return &f.Facts }
+
+// Recognise takes a header, or entries that have lost theirs.
+func (f *Dialect) Recognise(head []jsonl.Value) bool {
+	if f.Claims != nil && !f.Claims(head) {
+		return false
+	}
+	return slices.ContainsFunc(head, func(v jsonl.Value) bool {
+		return isHeader(v) || v.Get("parentId").Exists() && v.Get("type").View() == "message" && v.At("message", "role").IsString()
+	})
+}
+
+func isHeader(v jsonl.Value) bool { return v.Get("type").View() == "session" && v.Get("id").IsString() }
+
+// IsRecord implements [tree.Reader].
+func (*Dialect) IsRecord(v jsonl.Value) bool {
+	return v.Get("type").IsString() && (v.Get("timestamp").IsString() || v.Get("parentId").Exists()) || isHeader(v)
+}
+
+// NewSessionID implements [tree.Writer].
+func (*Dialect) NewSessionID() string { return uuid.Must(uuid.NewV7()).String() }
+
+// NewEntryID implements [tree.Writer].
+func (*Dialect) NewEntryID(int) string {
+	var id [4]byte
+	rand.Read(id[:])
+	return hex.EncodeToString(id[:])
+}

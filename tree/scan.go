@@ -1,0 +1,310 @@
+package tree
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/cespare/xxhash/v2"
+
+	"sess/jsonl"
+)
+
+// A Scan is one pass over a file. A [Decoder] reports to it what each record
+// means. Its exported fields are all that is needed to go on later.
+type Scan struct {
+	Info
+	Decoder   Decoder
+	Usage     []Usage
+	Mark      jsonl.Mark
+	Resumable bool
+	Records   int
+	Broken    bool     // damage that no later line can undo
+	IDs       []uint64 // a hash of each entry's id
+	Wanted    []uint64 // hashes of parents that have not appeared
+
+	format    Format
+	noUsage   bool
+	unordered bool
+	seen      map[uint64]struct{}
+	loader    *loader // nil while only summarising
+	entry     Entry
+	err       error
+}
+
+// A format is recognised by the first few records, or failing that by many.
+const shortHead, longHead = 3, 64
+
+// Summarise reads a file for its [Info], and its usage if that is wanted.
+func Summarise(f *jsonl.File, formats Formats, withUsage bool) (*Scan, error) {
+	sc := &Scan{noUsage: !withUsage}
+	return sc, sc.start(f, formats)
+}
+
+// Continue reads what a resumable scan has not seen of a file that has grown.
+func (sc *Scan) Continue(f *jsonl.File, format Format) error {
+	r := jsonl.NewReader(f, sc.Mark)
+	defer r.Close()
+	sc.format = format
+	return sc.run(f, r)
+}
+
+func (sc *Scan) start(f *jsonl.File, formats Formats) error {
+	r := jsonl.NewReader(f, jsonl.Mark{})
+	defer r.Close()
+	format, settled, err := recognise(r, f.Path, formats)
+	if err != nil {
+		return err
+	}
+	sc.Path, sc.Agent, sc.Link.Kind = f.Path, format.Traits().Name, Root
+	sc.format, sc.Decoder = format, format.NewDecoder()
+	if sc.loader != nil {
+		sc.loader.Format, sc.loader.Decoder = format, sc.Decoder
+	}
+	r.Rewind()
+	err = sc.run(f, r)
+	sc.Resumable = sc.Resumable && settled
+	return err
+}
+
+// recognise also reports whether more lines could not change its answer.
+func recognise(r *jsonl.Reader, path string, formats Formats) (format Format, settled bool, err error) {
+	r.Accept = func(v jsonl.Value) bool {
+		return slices.ContainsFunc(formats, func(f Format) bool { return f.IsRecord(v) })
+	}
+	var head []jsonl.Value
+	var junk jsonl.Record
+	read := 0
+	for _, size := range []int{shortHead, longHead} {
+		for ; len(head) < size && read < 2*longHead && r.Next(); read++ {
+			if rec := r.Record(); rec.Flaws&jsonl.Junk == 0 {
+				head = append(head, rec.Clone())
+			} else if junk.Cause == "" {
+				junk = *rec
+			}
+		}
+		if r.Err() != nil {
+			return nil, false, r.Err()
+		}
+		for _, f := range formats {
+			if len(head) > 0 && f.Recognise(head) {
+				return f, len(head) == size, nil
+			}
+		}
+	}
+	switch {
+	case read == 0:
+		return nil, false, Errorf(Unusable, path, "not a session: the file is empty")
+	case len(head) == 0:
+		return nil, false, Errorf(Unusable, path, "not a session: %s", junk.Cause).At(junk.Line)
+	}
+	return nil, false, Errorf(Unusable, path, "not a session of any known agent")
+}
+
+var idSets = sync.Pool{New: func() any { return map[uint64]struct{}{} }}
+
+func (sc *Scan) run(f *jsonl.File, r *jsonl.Reader) error {
+	sc.seen = idSets.Get().(map[uint64]struct{})
+	for _, id := range sc.IDs {
+		sc.seen[id] = struct{}{}
+	}
+	sc.feed(r)
+	sc.Wanted = slices.DeleteFunc(sc.Wanted, func(id uint64) bool { _, ok := sc.seen[id]; return ok })
+	if len(sc.seen) < 2048 { // clearing a large one would cost every later file
+		clear(sc.seen)
+		idSets.Put(sc.seen)
+	}
+	sc.seen = nil
+	sc.Mark, sc.Resumable = r.Mark()
+	if sc.Bytes = f.Stamp.Size; sc.Bytes == 0 {
+		sc.Bytes = sc.Mark.Off
+	}
+	sc.noteEncoding(f.Encoding)
+	sc.Damaged = sc.Broken || sc.BadLines.Count > 0 || sc.Headless || len(sc.Wanted) > 0
+	return sc.err
+}
+
+func (sc *Scan) feed(r *jsonl.Reader) {
+	r.Accept = sc.format.IsRecord
+	for sc.err == nil && r.Next() {
+		rec := r.Record()
+		if rec.Flaws != 0 {
+			sc.noteFlaws(rec)
+		}
+		if sc.loader != nil && !sc.loader.admit(rec) || rec.Flaws&jsonl.Junk != 0 {
+			continue
+		}
+		sc.Decoder.Decode(sc, rec)
+		sc.Records++
+	}
+	sc.Fail(r.Err())
+}
+
+// Fail ends the scan with an error, unless that is nil.
+func (sc *Scan) Fail(err error) { sc.err = cmp.Or(sc.err, err) }
+
+// Include reads the start of another file as part of this session.
+func (sc *Scan) Include(path string, size int64) error {
+	f, err := jsonl.Open(path)
+	if err != nil {
+		return err
+	}
+	f.Limit(size)
+	sc.Bases = append(sc.Bases, path)
+	if l := sc.loader; l != nil {
+		defer func(file uint16) { l.file = file }(l.file)
+		l.Files, l.file = append(l.Files, f), uint16(len(l.Files))
+	} else {
+		defer f.Close()
+	}
+	r := jsonl.NewReader(f, jsonl.Mark{})
+	defer r.Close()
+	sc.feed(r)
+	return nil
+}
+
+// Session is the session being loaded, or nil if the scan only summarises.
+func (sc *Scan) Session() *Session {
+	if sc.loader == nil {
+		return nil
+	}
+	return sc.loader.Session
+}
+
+// AllowDisorder says that the agent itself repeats ids and writes children before parents.
+func (sc *Scan) AllowDisorder() { sc.unordered = true }
+
+// SetHeader reports the file's header.
+func (sc *Scan) SetHeader(header jsonl.Value, rec *jsonl.Record) {
+	if l := sc.loader; l != nil {
+		l.Header, l.HeaderLine = header.Compact().Clone(), rec.Line
+	}
+}
+
+// Blank returns an empty entry to fill in, without allocating one per record.
+func (sc *Scan) Blank() *Entry {
+	sc.entry = Entry{}
+	return &sc.entry
+}
+
+// Add reports an entry of the tree. Its strings may point into the record.
+func (sc *Scan) Add(e *Entry, rec *jsonl.Record) {
+	sc.EntryCount++
+	sc.Broken = sc.Broken || e.Is(Malformed)
+	if !e.Is(Positional) {
+		sc.trackID(e)
+	}
+	if sc.loader != nil {
+		sc.loader.add(e, rec, &sc.loader.Entries)
+	}
+}
+
+func (sc *Scan) trackID(e *Entry) {
+	if e.ParentID != "" && (e.Kind != Compaction || !sc.unordered) {
+		parent := xxhash.Sum64String(e.ParentID)
+		if n := len(sc.IDs); n == 0 || sc.IDs[n-1] != parent {
+			if _, known := sc.seen[parent]; !known {
+				sc.Wanted = append(sc.Wanted, parent)
+				sc.Broken = sc.Broken || !sc.unordered
+			}
+		}
+	}
+	id, before := xxhash.Sum64String(e.ID), len(sc.seen)
+	sc.seen[id] = struct{}{}
+	sc.IDs = append(sc.IDs, id)
+	sc.Broken = sc.Broken || len(sc.seen) == before && !sc.unordered
+}
+
+// AddAside reports a record outside the tree. It belongs to the entry before it.
+func (sc *Scan) AddAside(e *Entry, rec *jsonl.Record) {
+	if l := sc.loader; l != nil {
+		e.Parent = int32(len(l.Entries) - 1)
+		l.add(e, rec, &l.Asides)
+	}
+}
+
+// PositionalID is the id of the nth entry of a file that stores none, counting from 1.
+func PositionalID(n int) string { return fmt.Sprintf("%08d", n) }
+
+// SetPrompt offers the text of a prompt; the first that has any is kept.
+func (sc *Scan) SetPrompt(content jsonl.Value) {
+	if sc.FirstPrompt != "" {
+		return
+	}
+	const limit = 200
+	text, blocks := content.Prefix(4*limit), 0
+	for block := range content.Items() {
+		if part := block.Get("text"); part.IsString() && len(text) < 4*limit {
+			if blocks++; blocks > 1 {
+				text += " "
+			}
+			text += part.Prefix(4 * limit)
+		}
+	}
+	sc.FirstPrompt = strings.Clone(Cut(text, limit))
+}
+
+// Touch notes activity at a time.
+func (sc *Scan) Touch(t Millis) { sc.Modified = max(sc.Modified, t) }
+
+// UseModel makes provider/model the session's current model, and returns that name.
+func (sc *Scan) UseModel(provider, model string) string {
+	if model == "" {
+		return ""
+	}
+	if p, m := SplitModel(sc.Model); p != provider || m != model {
+		sc.Model = JoinModel(provider, model)
+	}
+	return sc.Model
+}
+
+// SetLabel labels an entry; empty text clears the label.
+func (sc *Scan) SetLabel(target, text string, t Millis) {
+	if sc.loader != nil {
+		sc.loader.setLabel(Bookmark{strings.Clone(target), strings.Clone(text), t})
+	}
+}
+
+// ReadStamp takes the link and the rules from a sess object, if there is one.
+// It reports false for a stamp that an agent copied from another session.
+func (sc *Scan) ReadStamp(stamp jsonl.Value, line int32) bool {
+	if !stamp.IsObject() {
+		return false
+	}
+	if stamp.Get("rules").Exists() {
+		sc.ReadRules(stamp, line)
+	}
+	if owner := stamp.Get("session").View(); owner != "" && owner != sc.ID {
+		return false
+	}
+	if link := parseLink(stamp); link.Linked() {
+		sc.Link = link
+	}
+	return true
+}
+
+// ReadRules takes a policy record's data.
+func (sc *Scan) ReadRules(data jsonl.Value, line int32) {
+	sc.Policies = append(sc.Policies, Statement{data.Get("session").Str(), data.Get("rules").Clone().Raw(), line})
+}
+
+// WantsUsage reports whether [Scan.Spend] keeps anything.
+func (sc *Scan) WantsUsage() bool { return !sc.noUsage }
+
+// Spend records usage. A record repeated over nearby lines counts once, with its largest figures.
+func (sc *Scan) Spend(u Usage) {
+	if sc.noUsage || u.Tokens() == 0 && u.Cost == 0 {
+		return
+	}
+	for i := len(sc.Usage) - 1; i >= max(0, len(sc.Usage)-4) && u.Flags&Running == 0; i-- {
+		if earlier := &sc.Usage[i]; earlier.Key == u.Key {
+			if u.Tokens() > earlier.Tokens() {
+				*earlier = u
+			}
+			return
+		}
+	}
+	sc.Usage = append(sc.Usage, u)
+}

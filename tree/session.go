@@ -1,0 +1,236 @@
+package tree
+
+import (
+	"iter"
+	"slices"
+	"strconv"
+
+	"sess/jsonl"
+)
+
+// A Session is a loaded file. Its entries always form a forest: a missing
+// parent or a cycle leaves a flagged root.
+type Session struct {
+	Info
+	Format  Format
+	Decoder Decoder       // the format's own view of the file
+	Files   []*jsonl.File // the session's file, then its bases
+
+	Header     jsonl.Value
+	HeaderLine int32
+	Entries    []Entry // in file order
+	Asides     []Entry // records outside the tree, in file order
+	Head       int     // where the agent resumes
+	Labels     []Bookmark
+	Usage      []Usage
+	Faults     []Fault // what only the format could notice
+
+	Junk        []Junk
+	SharedLines []int32    // lines on which a record is not alone
+	Flaws       jsonl.Flaw // those of all records
+	End         int64      // the offset after the last finished line
+
+	byID    map[string]int32
+	labelOf map[string]int
+}
+
+// A Fault is damage that is particular to a format. Rule is an id of sess-check.
+type Fault struct {
+	Rule    string
+	Line    int32
+	Message string
+}
+
+// Close releases the session's files.
+func (s *Session) Close() {
+	for _, f := range s.Files {
+		f.Close()
+	}
+}
+
+// Loaded is false while [LoadOptions.Visit] runs. A format may then leave out
+// of its messages what needs later records or other files, such as usage.
+func (s *Session) Loaded() bool { return s.byID != nil }
+
+// Index finds an entry by its id, or returns [None].
+func (s *Session) Index(id string) int {
+	if i, ok := s.byID[id]; ok {
+		return int(i)
+	}
+	return None
+}
+
+// IDOf is the id of entry i, or "" for [None].
+func (s *Session) IDOf(i int) string {
+	if i == None {
+		return ""
+	}
+	return s.Entries[i].ID
+}
+
+// Parent is the index of entry i's parent.
+func (s *Session) Parent(i int) int { return int(s.Entries[i].Parent) }
+
+// Label is the current label of entry i.
+func (s *Session) Label(i int) string {
+	if at, ok := s.labelOf[s.Entries[i].ID]; ok {
+		return s.Labels[at].Text
+	}
+	return ""
+}
+
+// Ref is a selector for entry i.
+func (s *Session) Ref(i int) string {
+	if e := &s.Entries[i]; e.Is(Shadowed) || !SafeID(e.ID) {
+		return s.Path + ":L" + strconv.Itoa(int(e.Line))
+	}
+	return s.Path + ":" + s.Entries[i].ID
+}
+
+// Record fetches the stored record of an entry or aside.
+func (s *Session) Record(e *Entry) (jsonl.Value, error) { return s.Files[e.File].Record(e.Span) }
+
+// Read fetches the messages that entry i holds.
+func (s *Session) Read(i int) ([]Message, error) {
+	record, err := s.Record(&s.Entries[i])
+	if err != nil {
+		return nil, err
+	}
+	messages := s.Format.Messages(s, &s.Entries[i], record)
+	for m := range messages {
+		messages[m].Entry = i
+	}
+	return messages, nil
+}
+
+// Stream yields the messages of the given entries.
+func (s *Session) Stream(entries []int) iter.Seq2[Message, error] {
+	return func(yield func(Message, error) bool) {
+		for _, i := range entries {
+			messages, err := s.Read(i)
+			if err != nil {
+				yield(Message{}, err)
+				return
+			}
+			for _, m := range messages {
+				if !yield(m, nil) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Text is all that entry i says, as plain text.
+func (s *Session) Text(i int) (string, error) { return s.Gist(i, jsonl.MaxLine) }
+
+// Gist is like Text, but may leave out what follows the first size bytes of each block.
+func (s *Session) Gist(i, size int) (string, error) {
+	e := &s.Entries[i]
+	record, err := s.Record(e)
+	if err != nil {
+		return "", err
+	}
+	if messages := s.Format.Messages(s, e, record); len(messages) > 0 {
+		return describe(messages, size), nil
+	}
+	return s.Format.Caption(e, record), nil
+}
+
+// Branch lists the entries from the root down to leaf.
+func (s *Session) Branch(leaf int) []int {
+	n := 0
+	for i := leaf; i != None; i = s.Parent(i) {
+		n++
+	}
+	path := make([]int, n)
+	for i := leaf; i != None; i = s.Parent(i) {
+		n--
+		path[n] = i
+	}
+	return path
+}
+
+// OnBranch marks the entries from the root down to leaf.
+func (s *Session) OnBranch(leaf int) []bool {
+	on := make([]bool, len(s.Entries))
+	for i := leaf; i != None; i = s.Parent(i) {
+		on[i] = true
+	}
+	return on
+}
+
+// Prompts lists the user's prompts from the root down to leaf.
+func (s *Session) Prompts(leaf int) []int {
+	return slices.DeleteFunc(s.Branch(leaf), func(i int) bool { return s.Entries[i].Kind != Prompt })
+}
+
+// Tips lists the entries that end a branch.
+func (s *Session) Tips() []int {
+	isParent := make([]bool, len(s.Entries))
+	for i := range s.Entries {
+		if e := &s.Entries[i]; e.Parent != None && !e.Is(Shadowed) {
+			isParent[e.Parent] = true
+		}
+	}
+	var tips []int
+	for i := range s.Entries {
+		if !isParent[i] && !s.Entries[i].Is(Shadowed) {
+			tips = append(tips, i)
+		}
+	}
+	return tips
+}
+
+// TopDown lists the entries in file order, except that a parent always comes before its child.
+func (s *Session) TopDown() []int {
+	order := make([]int, 0, len(s.Entries))
+	listed := make([]bool, len(s.Entries))
+	for i := range s.Entries {
+		start := len(order)
+		for j := i; j != None && !listed[j]; j = s.Parent(j) {
+			order, listed[j] = append(order, j), true
+		}
+		slices.Reverse(order[start:])
+	}
+	return order
+}
+
+// ModelAt is the model last used or chosen on the way to leaf. A choice
+// recorded outside the tree counts if no reply follows it.
+func (s *Session) ModelAt(leaf int) string {
+	i := leaf
+	for i != None && s.Entries[i].Model == "" {
+		i = s.Parent(i)
+	}
+	for a := len(s.Asides) - 1; a >= 0 && int(s.Asides[a].Parent) >= i; a-- {
+		if aside := &s.Asides[a]; aside.Kind == ModelChange && (leaf == s.Head || int(aside.Parent) <= leaf) {
+			return aside.Model
+		}
+	}
+	if i == None {
+		return ""
+	}
+	return s.Entries[i].Model
+}
+
+// Digest hashes what entry i says, leaving out where and when it was stored.
+func (s *Session) Digest(i int) (uint64, error) {
+	e := &s.Entries[i]
+	text, err := s.Text(i)
+	return UsageKey(e.Word(), text), err
+}
+
+// Unfinished reports whether the last line is incomplete, as it is while being written.
+func (s *Session) Unfinished() bool { return s.Flaws&jsonl.Unfinished != 0 }
+
+// OnDisk reports whether the session came from a regular file rather than a pipe.
+func (s *Session) OnDisk() bool { return s.Files[0].Stamp != jsonl.Stamp{} }
+
+// AsideLabels are the labels that a copy of all entries would not carry by itself.
+func (s *Session) AsideLabels() []Bookmark {
+	if slices.ContainsFunc(s.Asides, func(e Entry) bool { return e.Kind == Label }) {
+		return s.Labels
+	}
+	return nil
+}

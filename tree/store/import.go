@@ -1,0 +1,236 @@
+package store
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"sess/tree"
+)
+
+// What an import did with a file.
+const (
+	Stored    = "stored"
+	Unchanged = "unchanged"
+	Advanced  = "fast-forwarded"
+	Forked    = "forked"
+)
+
+// An Import is one incoming session: a draft with its source's identity, or a conversion.
+type Import struct {
+	Job
+	Action string
+
+	stored *Summary // the session of the same id that is there already
+	twin   *Import  // a longer copy in the same batch
+}
+
+// ImportOptions adjust [Store.Import].
+type ImportOptions struct {
+	Request
+	AsFork bool // store a diverging copy as a fork of the stored one
+	// Home chooses the working directory of a session that is about to be written.
+	Home func(s *tree.Session) (string, error)
+}
+
+// Import brings sessions into the store. All are checked before any is written.
+func (st *Store) Import(options ImportOptions, imports []*Import) error {
+	options.Reason = ReasonImport
+	var present []*Summary
+	if options.Output == "" && (st.Dir == "" || isDir(st.Dir)) {
+		var err error
+		if present, err = st.everything(); err != nil {
+			return err
+		}
+	}
+	var jobs []*Job
+	for _, in := range imports {
+		st.catalog.add([]*Summary{{Info: in.Source.Info}})
+	}
+	if err := pairTwins(imports, options.AsFork); err != nil {
+		return err
+	}
+	for _, in := range imports {
+		if in.twin != nil {
+			continue
+		}
+		if err := st.decide(in, present, options); err != nil {
+			return err
+		}
+		if in.Action == Stored || in.Action == Forked {
+			jobs = append(jobs, &in.Job)
+		}
+	}
+	st.relink(imports, present)
+	if err := st.carryOut(options.Request, imports, jobs); err != nil {
+		return err
+	}
+	for _, in := range imports {
+		for twin := in.twin; twin != nil; twin = twin.twin {
+			in.Path, in.Action = twin.Path, Unchanged
+		}
+	}
+	return nil
+}
+
+func (st *Store) carryOut(request Request, imports []*Import, jobs []*Job) error {
+	advancing := slices.DeleteFunc(slices.Clone(imports), func(in *Import) bool { return in.Action != Advanced })
+	request.Prepare = func() (func(), error) {
+		for _, in := range advancing {
+			if err := st.Announce(in.event); err != nil {
+				return nil, err
+			}
+		}
+		return func() {}, nil
+	}
+	if err := st.Create(request, jobs...); err != nil || request.DryRun {
+		return err
+	}
+	for _, in := range advancing {
+		if err := st.fastForward(in); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// pairTwins lets the longest of several copies of one session stand for the rest.
+func pairTwins(imports []*Import, asFork bool) error {
+	longest := map[[2]string]*Import{}
+	for _, in := range imports {
+		key := [2]string{in.Source.Agent, in.Source.ID}
+		other := longest[key]
+		if other == nil {
+			longest[key] = in
+			continue
+		}
+		shared, err := sharedEntries(other.Source, in.Source)
+		switch {
+		case err != nil:
+			return err
+		case shared == len(in.Source.Entries) || in.Source.Superseded:
+			in.twin = other
+		case shared == len(other.Source.Entries) || other.Source.Superseded:
+			other.twin, longest[key] = in, in
+		case asFork:
+			in.fork(&other.Source.Info, other.Source.IDOf(shared-1))
+		default:
+			return diverged(in.Source, other.Source.Path, shared)
+		}
+	}
+	return nil
+}
+
+func diverged(s *tree.Session, other string, shared int) error {
+	return tree.Errorf(tree.Refused, s.Path, "%s has the same id, but they differ after %s", other, tree.Count(shared, "entry")).
+		Try("keep both with --as-fork")
+}
+
+func (in *Import) fork(parent *tree.Info, entry string) {
+	if in.Action = Forked; in.Same {
+		in.Same, in.ID, in.Created = false, in.Format.NewSessionID(), tree.Now()
+		in.Link, in.Labels = tree.Link{Kind: tree.Fork, ParentID: parent.ID, ParentPath: parent.Path, EntryID: entry}, in.Source.AsideLabels()
+	}
+}
+
+func (st *Store) decide(in *Import, present []*Summary, options ImportOptions) error {
+	at := slices.IndexFunc(present, func(s *Summary) bool {
+		converted := !in.Same && in.Link.Op != "" && s.Link.Op == in.Link.Op && s.Link.ParentID == in.Link.ParentID && s.Link.EntryID == in.Link.EntryID
+		return s.Agent == in.Format.Traits().Name && !s.Superseded && !s.Headless && (s.ID == in.ID || converted)
+	})
+	if at >= 0 {
+		in.stored = present[at]
+		if err := st.reconcile(in, options.AsFork); err != nil || in.Action != Forked {
+			return err
+		}
+	}
+	if in.Action == "" {
+		in.Action = Stored
+	}
+	cwd, err := options.Home(in.Source)
+	if err != nil {
+		return err
+	}
+	in.SetCwd(cwd)
+	if err := st.place(options.Request, &in.Job); err != nil || !in.Same || in.Path == Stdin {
+		return err
+	}
+	in.Copies = append(in.Copies, SideFiles(in.Source, in.Format.SideDir(in.Path, in.ID))...)
+	return nil
+}
+
+// SideFiles lists a session's own files, as copies into another directory.
+// Links are left behind, since they could lead anywhere.
+func SideFiles(s *tree.Session, to string) (copies []tree.Copy) {
+	from := s.Format.SideDir(s.Path, s.ID)
+	if from == "" || to == "" || !s.OnDisk() {
+		return nil
+	}
+	_ = filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && path != from {
+			copies = append(copies, tree.Copy{From: path, To: to + path[len(from):]})
+		}
+		return nil // most sessions have no such directory
+	})
+	return copies
+}
+
+// relink points each import at where its parent is stored.
+func (st *Store) relink(imports []*Import, present []*Summary) {
+	arriving := slices.Clone(present)
+	for _, in := range imports {
+		if in.twin == nil && in.Path != Stdin && (in.Action == Stored || in.Action == Forked) {
+			arriving = append(arriving, &Summary{Info: tree.Info{Path: in.Path, ID: in.ID}})
+		}
+	}
+	places := catalog{all: arriving}
+	for _, in := range imports {
+		if in.Link.ParentPath == "" || in.Action != Stored && in.Action != Forked {
+			continue
+		}
+		link := in.Link
+		if parent := st.Parent(&in.Source.Info); parent != nil && in.Same {
+			link.ParentID = parent.ID
+		}
+		if parent := places.parent(&tree.Info{Path: in.Path, Link: link}, false); parent != nil {
+			in.Link.ParentPath = parent.Path
+		}
+	}
+}
+
+// Arrivals loads the sessions to import. The side files of one, such as its
+// subagents, come with it and are not listed again.
+func (st *Store) Arrivals(args []string) ([]*tree.Session, error) {
+	files, err := st.Files(args)
+	if err != nil {
+		return nil, err
+	}
+	var sessions []*tree.Session
+	sideDirs := map[string]bool{}
+	for _, f := range files {
+		s, err := st.Load(f.Path, tree.LoadOptions{})
+		if IsForeign(err) && !f.Named {
+			continue
+		}
+		if err == nil {
+			err = s.NeedHeader()
+		}
+		if err != nil {
+			return nil, err
+		}
+		sessions, sideDirs[s.Format.SideDir(s.Path, s.ID)] = append(sessions, s), true
+	}
+	if len(sessions) == 0 {
+		return nil, tree.Errorf(tree.Unusable, args[0], "there is no session in this directory")
+	}
+	return slices.DeleteFunc(sessions, func(s *tree.Session) bool { return under(s.Path, sideDirs) }), nil
+}
+
+func under(path string, dirs map[string]bool) bool {
+	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
+		if dirs[dir] {
+			return true
+		}
+	}
+	return false
+}

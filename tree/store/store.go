@@ -1,0 +1,136 @@
+// Package store handles sessions in directories: finding them, the index,
+// selectors, lineage, and placing and governing every write.
+package store
+
+import (
+	"cmp"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"sess/jsonl"
+	"sess/tree"
+	"sess/tree/agents"
+	"sess/tree/policy"
+)
+
+// Options configure a [Store]. Any may be left out.
+type Options struct {
+	Dir      string // search here instead of in the agents' own directories
+	NoIndex  bool
+	NoHooks  bool
+	Stdin    io.Reader // the session named "-"
+	Stdout   io.Writer // the output named "-"
+	Stderr   io.Writer // for the output of hooks
+	Warn     func(error)
+	Progress func(done, total int64) // in bytes, from any goroutine
+}
+
+// A Store is a set of directories that hold sessions. It is not safe for concurrent use.
+type Store struct {
+	Options
+	index    *index
+	catalog  catalog
+	policies policy.Resolver
+	streams  struct {
+		sync.Mutex
+		open map[string]*jsonl.File
+	}
+}
+
+// New opens a store. It touches nothing until it is used.
+func New(options Options) *Store {
+	st := &Store{Options: options}
+	st.Dir = tree.AbsDir(st.Dir)
+	if st.Warn == nil {
+		st.Warn = func(error) {}
+	}
+	if st.Progress == nil {
+		st.Progress = func(_, _ int64) {}
+	}
+	st.policies, st.streams.open = newResolver(st), map[string]*jsonl.File{}
+	return st
+}
+
+// Roots lists the directories that are searched, whether or not they exist yet.
+func (st *Store) Roots() []string {
+	if st.Dir != "" {
+		return []string{st.Dir}
+	}
+	var roots []string
+	for _, format := range agents.All {
+		for _, s := range format.Stores() {
+			if !slices.Contains(roots, s.Dir) {
+				roots = append(roots, s.Dir)
+			}
+		}
+	}
+	return roots
+}
+
+// Parallel calls work for each number below n, on all processors.
+func Parallel(n int, work func(i int)) {
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
+}
+
+// Ordered computes results on all processors and hands them to use in order,
+// holding only a few at a time. It stops at the first error from use.
+func Ordered[T any](n int, work func(i int) T, use func(i int, result T) error) error {
+	pending, stop := make(chan chan T, 2*runtime.GOMAXPROCS(0)), make(chan struct{})
+	defer close(stop)
+	go func() {
+		defer close(pending)
+		for i := range n {
+			result := make(chan T, 1)
+			select {
+			case pending <- result:
+				go func() { result <- work(i) }()
+			case <-stop:
+				return
+			}
+		}
+	}()
+	i := 0
+	for result := range pending {
+		if err := use(i, <-result); err != nil {
+			return err
+		}
+		i++
+	}
+	return nil
+}
+
+// Newest orders sessions by their last activity, then their creation, latest first.
+func Newest(a, b *Summary) int {
+	if a.Modified != b.Modified {
+		return cmp.Compare(b.Modified, a.Modified)
+	}
+	return cmp.Or(cmp.Compare(b.Created, a.Created), cmp.Compare(b.Path, a.Path))
+}
+
+// Oldest orders sessions by their creation.
+func Oldest(a, b *Summary) int {
+	return cmp.Or(cmp.Compare(a.Created, b.Created), cmp.Compare(a.ID, b.ID), cmp.Compare(a.Path, b.Path))
+}
+
+func isDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
