@@ -7,7 +7,7 @@ VERSION ?= $(shell git describe --tags --match 'v*' 2>/dev/null | sed 's/^v//' |
 export CGO_ENABLED = 0
 BUILD = go build -trimpath -ldflags '-s -w -X sess/cmd/internal/catalog.version=$(VERSION)'
 
-.PHONY: build demo test race lint agents conformance install clean
+.PHONY: build demo test race lint agents conformance bench install clean
 
 build:
 	$(BUILD) -o bin/ ./cmd/...
@@ -32,6 +32,9 @@ agents:
 
 conformance: build agents
 	scripts/conformance/run $(AGENTS)
+
+bench: build agents
+	. $(AGENTS)/env.sh && scripts/bench.py $(BENCH) $(ONLY)
 
 install: build
 	install -d $(DESTDIR)$(PREFIX)/bin

@@ -220,6 +220,15 @@ func (f *File) Fingerprint(end int64) (uint64, error) {
 	return xxhash.Sum64(buf[:2*n]), err
 }
 
+// GrewFrom reports whether f is the file of that stamp and fingerprint, with more at its end.
+func (f *File) GrewFrom(old Stamp, fingerprint uint64) bool {
+	if !f.Plain() || !old.SameFile(f.Stamp) || f.Stamp.Size <= old.Size {
+		return false
+	}
+	now, err := f.Fingerprint(old.Size)
+	return err == nil && now == fingerprint
+}
+
 // Borrow returns a view of f whose Close does nothing.
 func (f *File) Borrow() *File {
 	borrowed := *f

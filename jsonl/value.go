@@ -218,6 +218,22 @@ func (v Value) each(yield func(string, Value) bool) {
 	}
 }
 
+// Strings yields every string in v, at any depth. Keys are not among them.
+func (v Value) Strings() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for at := strings.IndexByte(v.raw, '"'); at >= 0; {
+			s := scanner{outline: outline{text: v.raw}}
+			end, _ := s.skipString(at + 1)
+			if !strings.HasPrefix(strings.TrimLeft(v.raw[end:], space), ":") && !yield(Value{raw: v.raw[at:end]}) {
+				return
+			}
+			if at = strings.IndexByte(v.raw[end:], '"'); at >= 0 {
+				at += end
+			}
+		}
+	}
+}
+
 // Offset is where part starts within v, or -1 if it was not taken from v.
 func (v Value) Offset(part Value) int { return offsetIn(v.raw, part.raw) }
 

@@ -23,6 +23,7 @@ type Info struct {
 	Modified    Millis
 	Messages    int
 	EntryCount  int
+	Records     int // entries, asides and headers
 	Bytes       int64
 	Link        Link
 	Policies    []Statement

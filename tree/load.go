@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -27,7 +28,8 @@ func Load(f *jsonl.File, formats Formats, options LoadOptions) (*Session, error)
 		s.Close()
 		return nil, err
 	}
-	s.Info, s.Usage = sc.Info, sc.Usage
+	s.Info, s.Usage, s.scan = sc.Info, sc.Usage, sc
+	s.fingerprint, _ = f.Fingerprint(f.Stamp.Size) // a failure only makes Extend decline
 	if s.End = sc.Bytes; s.Unfinished() {
 		s.End = s.Junk[len(s.Junk)-1].Off
 	}
@@ -51,6 +53,29 @@ func Open(path string, formats Formats, options LoadOptions) (*Session, error) {
 		return nil, err
 	}
 	return Load(f, formats, options)
+}
+
+// Extend reads the entries appended since, and makes the last one the head. It
+// reports false if the file has changed in another way and must be loaded anew.
+func (s *Session) Extend() (bool, error) {
+	f, err := jsonl.Open(s.Path)
+	if err != nil {
+		return false, err
+	}
+	old, first := s.Files[0], len(s.Entries)
+	if !s.scan.Resumable || !f.GrewFrom(old.Stamp, s.fingerprint) || !s.scan.Mark.Continues(f) {
+		f.Close()
+		return false, nil
+	}
+	old.Close()
+	s.Files[0] = f
+	s.fingerprint, err = f.Fingerprint(f.Stamp.Size)
+	err = cmp.Or(err, s.scan.Continue(f, s.Format))
+	for i := first; i < len(s.Entries); i++ {
+		s.Entries[i].Parent, s.Head = int32(s.Index(s.Entries[i].ParentID)), i
+		s.byID[s.Entries[i].ID] = int32(i)
+	}
+	return true, err
 }
 
 // A loader keeps what a scan reports.

@@ -20,7 +20,6 @@ type Scan struct {
 	Usage     []Usage
 	Mark      jsonl.Mark
 	Resumable bool
-	Records   int
 	Broken    bool     // damage that no later line can undo
 	IDs       []uint64 // a hash of each entry's id
 	Wanted    []uint64 // hashes of parents that have not appeared

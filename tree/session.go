@@ -30,8 +30,10 @@ type Session struct {
 	Flaws       jsonl.Flaw // those of all records
 	End         int64      // the offset after the last finished line
 
-	byID    map[string]int32
-	labelOf map[string]int
+	scan        *Scan
+	fingerprint uint64 // of the file as it was read
+	byID        map[string]int32
+	labelOf     map[string]int
 }
 
 // A Fault is damage that is particular to a format. Rule is an id of sess-check.

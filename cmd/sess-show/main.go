@@ -17,8 +17,9 @@ type command struct {
 	Markdown bool   `xor:"form" help:"Print Markdown."`
 	JSON     bool   `xor:"form" help:"Print a JSON row for each entry, with its full text."`
 	Raw      bool   `xor:"form" help:"Print the stored lines."`
-	Context  bool   `xor:"form,tools" help:"Print what the agent resumes with: {messages, thinkingLevel, model}."`
+	Context  bool   `xor:"form,tools,follow" help:"Print what the agent resumes with: {messages, thinkingLevel, model}."`
 	NoTools  bool   `xor:"tools" help:"Leave out tool calls and their results."`
+	Follow   bool   `short:"f" xor:"follow" help:"Go on printing entries as they are appended."`
 	Full     bool   `help:"Do not shorten tool output on a terminal."`
 	NoPager  bool   `help:"Do not page on a terminal."`
 	cli.Common
@@ -55,10 +56,13 @@ func (c *command) Run(app *cli.App) error {
 		}
 		return printContext(app.Out, s, last)
 	}
-	if !c.JSON && !c.Raw && !c.NoPager {
+	if !c.JSON && !c.Raw && !c.NoPager && !c.Follow {
 		app.Page()
 	}
-	return c.print(app.Out, s, s.Between(after, last), true)
+	if err := c.print(app.Out, s, s.Between(after, last), true); err != nil || !c.Follow || !s.OnDisk() {
+		return err
+	}
+	return c.follow(app, s)
 }
 
 func (c *command) print(out *term.Printer, s *tree.Session, entries []int, heading bool) error {

@@ -15,13 +15,13 @@ import (
 )
 
 type command struct {
-	Sessions []string `arg:"" optional:"" name:"session" help:"Sessions or directories."`
-	All      bool     `short:"a" help:"Show every entry, without folding tool traffic."`
-	Tips     bool     `xor:"what" help:"List the ends of the branches."`
-	Prompts  bool     `xor:"what" help:"List the user's prompts on the active branch, or with --all on every branch."`
-	Forks    bool     `xor:"what" help:"Draw the family of files; without a session, every family."`
-	JSON     bool     `help:"Print a JSON row for every entry, or with --forks for every session."`
-	Format   string   `enum:"text,json,dot,mermaid" default:"text" placeholder:"FORMAT" help:"Draw as text, dot or mermaid."`
+	Paths   []string `arg:"" optional:"" name:"session" help:"Sessions or directories."`
+	All     bool     `short:"a" help:"Show every entry, without folding tool traffic."`
+	Tips    bool     `xor:"what" help:"List the ends of the branches."`
+	Prompts bool     `xor:"what" help:"List the user's prompts on the active branch, or with --all on every branch."`
+	Forks   bool     `xor:"what" help:"Draw the family of files; without a session, every family."`
+	JSON    bool     `help:"Print a JSON row for every entry, or with --forks for every session."`
+	Format  string   `enum:"text,json,dot,mermaid" default:"text" placeholder:"FORMAT" help:"Draw as text, dot or mermaid."`
 	cli.Archive
 	cli.Common
 }
@@ -37,22 +37,19 @@ sess-tree --json archive > entries.json  # every entry of every session`)
 
 func (c *command) Run(app *cli.App) error {
 	c.JSON = c.JSON || c.Format == "json"
-	args, some, err := c.Args(c.Sessions)
 	switch drawn := c.Format == "dot" || c.Format == "mermaid"; {
-	case !some || err != nil:
-		return err
 	case drawn && (c.JSON || c.Tips || c.Prompts):
 		return cli.Misuse("--format %s draws a whole tree", c.Format).Try("leave out --json, --tips and --prompts")
-	case c.Forks:
-		return c.forks(app, args)
-	case len(args) == 0 && !c.JSON:
+	case len(c.Paths) == 0 && !c.Stdin && !c.JSON && !c.Forks:
 		return cli.Misuse("expected a session").Try("sess-tree @ draws the latest one of this directory")
 	}
-	files, err := app.Store.Files(args)
+	files, err := c.Find(app, c.Paths)
 	if err != nil {
 		return err
 	}
-	files = slices.DeleteFunc(files, func(f store.File) bool { return !c.Shard.Has(f.Path) })
+	if c.Forks {
+		return c.forks(app, files)
+	}
 	return app.Store.Each(files, func(f store.File, s *tree.Session) error {
 		app.WarnDamage(s.Warning())
 		if len(files) > 1 && app.Out.Terminal && !c.JSON {
@@ -136,8 +133,8 @@ func (c *command) draw(out *term.Printer, graph render.Graph) {
 	}
 }
 
-func (c *command) forks(app *cli.App, args []string) error {
-	sessions, err := app.Store.List(args, false)
+func (c *command) forks(app *cli.App, files []store.File) error {
+	sessions, err := app.Store.Sessions(files, false)
 	if err != nil {
 		return err
 	}

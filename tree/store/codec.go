@@ -103,7 +103,7 @@ func (r *record) fields(c codec) {
 	} {
 		c.number(n)
 	}
-	for _, n := range [...]*int{&i.Messages, &i.EntryCount, &i.Link.Skipped, &i.BadLines.Count, &r.failureLine} {
+	for _, n := range [...]*int{&i.Messages, &i.EntryCount, &i.Records, &i.Link.Skipped, &i.BadLines.Count, &r.failureLine} {
 		integer(c, n)
 	}
 	integer(c, &i.BadLines.First)
@@ -170,7 +170,6 @@ func stateFields(c codec, sc *tree.Scan, decoderState *string) {
 	integer(c, &sc.Mark.Line)
 	flag(c, &sc.Mark.MidLine)
 	flag(c, &sc.Broken)
-	integer(c, &sc.Records)
 	list(c, &sc.IDs, c.hash)
 	list(c, &sc.Wanted, c.hash)
 	c.text(decoderState)

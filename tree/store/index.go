@@ -92,7 +92,7 @@ func (st *Store) openIndex() *index {
 }
 
 func (ix *index) load() {
-	stored, regular := stat(ix.path)
+	stored, regular := Stat(ix.path)
 	if !regular {
 		return
 	}
@@ -155,11 +155,7 @@ func (r *record) basesHold() bool {
 
 // grownInto reports whether f is the recorded file with more at its end.
 func (r *record) grownInto(f *jsonl.File) bool {
-	if r == nil || r.failure != "" || !f.Plain() || !r.stamp.SameFile(f.Stamp) || f.Stamp.Size <= r.stamp.Size || !r.basesHold() {
-		return false
-	}
-	now, err := f.Fingerprint(r.stamp.Size)
-	return err == nil && now == r.fingerprint
+	return r != nil && r.failure == "" && f.GrewFrom(r.stamp, r.fingerprint) && r.basesHold()
 }
 
 // unknownBases marks a session whose base is missing, and could turn up at any time.
@@ -167,7 +163,7 @@ const unknownBases = 1
 
 func stampBases(paths []string) (sum uint64) {
 	for _, path := range paths {
-		f, ok := stat(path)
+		f, ok := Stat(path)
 		if !ok {
 			return unknownBases
 		}
@@ -200,18 +196,24 @@ func (r *record) err() error {
 
 // Forget drops what the index holds at or below the paths, except for the files that are there.
 func (st *Store) Forget(paths []string, present []File) {
-	ix := st.openIndex()
 	keep := make(map[string]bool, len(present))
 	for _, f := range present {
 		keep[f.Path] = true
 	}
-	for path := range ix.records {
+	for path := range st.openIndex().records {
 		for i := 0; i < len(paths) && !keep[path]; i++ {
 			if _, below := tree.Within(path, paths[i]); below {
-				delete(ix.records, path)
-				ix.dirty = true
+				st.ForgetFile(path)
 			}
 		}
+	}
+}
+
+// ForgetFile drops what the index holds of one file.
+func (st *Store) ForgetFile(path string) {
+	if ix := st.openIndex(); ix.records[path] != nil {
+		delete(ix.records, path)
+		ix.dirty = true
 	}
 }
 

@@ -106,7 +106,7 @@ func (st *Store) lookAtPath(info *tree.Info) {
 	recorded := info.Link.ParentPath
 	var files []File
 	for _, path := range []string{filepath.Join(filepath.Dir(info.Path), filepath.Base(recorded)), recorded} {
-		if f, ok := stat(path); ok && filepath.IsAbs(path) && st.catalog.byPath[path] == nil {
+		if f, ok := Stat(path); ok && filepath.IsAbs(path) && st.catalog.byPath[path] == nil {
 			files = append(files, f)
 		}
 	}
@@ -166,7 +166,7 @@ func (st *Store) Around(infos ...*tree.Info) []*Summary {
 	_, _ = st.everything() // a missing store holds no relatives
 	for _, info := range infos {
 		st.lookNearby(info)
-		if f, ok := stat(info.Path); ok {
+		if f, ok := Stat(info.Path); ok {
 			st.learn([]File{f})
 		}
 	}

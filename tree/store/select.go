@@ -120,7 +120,7 @@ func InDir(dir string) func(cwd string) bool {
 // for concurrent use. Standard input is read once, and stays open.
 func (st *Store) Load(path string, options tree.LoadOptions) (*tree.Session, error) {
 	open := func() (*jsonl.File, error) { return jsonl.Open(path) }
-	if _, regular := stat(path); !regular {
+	if _, regular := Stat(path); !regular {
 		open = func() (*jsonl.File, error) { return st.stream(path) }
 	}
 	f, err := open()

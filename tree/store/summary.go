@@ -99,19 +99,19 @@ func (st *Store) Summarise(files []File, withUsage bool) []*Summary {
 	withUsage = withUsage || ix.path != ""
 	all := make([]Summary, len(files))
 	var stale []int
-	var total, done atomic.Int64
+	var unread []File
 	for i, f := range files {
 		if all[i].record = ix.records[f.Path]; !all[i].record.current(f, withUsage) {
-			stale = append(stale, i)
-			total.Add(f.Stamp.Size)
+			stale, unread = append(stale, i), append(unread, f)
 		}
 	}
 	// Largest first, so that no processor is left alone with a big file at the end.
 	slices.SortFunc(stale, func(a, b int) int { return cmp.Compare(files[b].Stamp.Size, files[a].Stamp.Size) })
+	meter := st.Meter(unread)
 	Parallel(len(stale), func(n int) {
 		f, s := files[stale[n]], &all[stale[n]]
 		s.record, s.Grew, s.Err = st.scan(f, s.record, withUsage)
-		st.Progress(done.Add(f.Stamp.Size), total.Load())
+		meter(f)
 	})
 	for _, i := range stale {
 		if all[i].Err == nil && files[i].Stamp != (jsonl.Stamp{}) {
@@ -133,6 +133,16 @@ func (st *Store) Summarise(files []File, withUsage bool) []*Summary {
 		}
 	}
 	return summaries
+}
+
+// Meter returns a function to call, from any goroutine, as each of the files is done.
+func (st *Store) Meter(files []File) func(File) {
+	var total int64
+	var done atomic.Int64
+	for _, f := range files {
+		total += f.Stamp.Size
+	}
+	return func(f File) { st.Progress(done.Add(f.Stamp.Size), total) }
 }
 
 // scan reads a file, from where old left off if it has only grown since.

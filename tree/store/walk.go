@@ -26,6 +26,9 @@ func Candidate(name string) bool {
 	return strings.HasSuffix(name, ".jsonl") || strings.HasSuffix(name, ".json") || strings.HasSuffix(name, ".ndjson")
 }
 
+// Skipped reports whether a directory of this name is never searched.
+func Skipped(name string) bool { return name == ".git" || name == "node_modules" }
+
 // A walker lists directories. It follows symbolic links last, and enters no directory twice.
 type walker struct {
 	warn    func(error)
@@ -104,7 +107,7 @@ func (w *walker) list(dir string) {
 	dir = strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
 	for _, entry := range entries {
 		switch name := entry.Name(); {
-		case name == ".git" || name == "node_modules":
+		case Skipped(name):
 		case entry.Type()&fs.ModeSymlink != 0:
 			w.links = append(w.links, dir+name)
 		case entry.IsDir() && !w.shallow:
@@ -149,13 +152,13 @@ func (st *Store) expand(arg string) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	f, _ := stat(path)
+	f, _ := Stat(path)
 	f.Named, f.Entry = true, entry
 	return []File{f}, nil
 }
 
-// stat reports whether path is a regular file.
-func stat(path string) (File, bool) {
+// Stat describes the file at path, and reports whether it is a regular one.
+func Stat(path string) (File, bool) {
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || path == Stdin {
 		return File{Path: path}, false

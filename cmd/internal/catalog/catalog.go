@@ -11,6 +11,9 @@ var Commands = []Command{
 	{"Look", "ls", "list sessions, newest first"},
 	{"Look", "tree", "draw the entries of a session, or its family of files"},
 	{"Look", "show", "print a branch as a transcript"},
+	{"Look", "grep", "search the text of messages"},
+	{"Look", "stat", "total tokens, cost and bytes"},
+	{"Look", "watch", "keep the index current and print changes"},
 	{"Branch and resume", "branch", "fork a session at an entry, into a new file"},
 	{"Move and share", "import", "bring session files into the store, with checks"},
 }

@@ -111,6 +111,9 @@ func (f *Filter) During(t tree.Millis) bool {
 	return (f.Since == nil || t >= f.Since.start) && (f.Until == nil || t <= f.Until.end)
 }
 
+// Uses reports whether a model passes --model.
+func (f *Filter) Uses(model string) bool { return holds(model, f.Model) }
+
 // Apply keeps the sessions that pass every filter.
 func (f *Filter) Apply(app *App, sessions []*store.Summary) ([]*store.Summary, error) {
 	for _, agent := range f.Agent {
@@ -132,7 +135,7 @@ func (f *Filter) Apply(app *App, sessions []*store.Summary) ([]*store.Summary, e
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(sessions), func(s *store.Summary) bool {
-		if !inDir(s.Cwd) || !f.During(s.Modified) || !holds(s.Name, f.Name) || !holds(s.Model, f.Model) ||
+		if !inDir(s.Cwd) || !f.During(s.Modified) || !holds(s.Name, f.Name) || !f.Uses(s.Model) ||
 			len(f.Agent) > 0 && !slices.Contains(f.Agent, s.Agent) {
 			return true
 		}
@@ -162,6 +165,16 @@ func (a *Archive) Sessions(app *App, args []string, withUsage bool) ([]*store.Su
 		return nil, err
 	}
 	return app.Store.List(args, withUsage)
+}
+
+// Find lists the files that a command was given, within its shard.
+func (a *Archive) Find(app *App, args []string) ([]store.File, error) {
+	args, some, err := a.Args(args)
+	if !some || err != nil {
+		return nil, err
+	}
+	files, err := app.Store.Files(args)
+	return slices.DeleteFunc(files, func(f store.File) bool { return !a.Shard.Has(f.Path) }), err
 }
 
 // ReadText reads a file that a flag names, or standard input for "-".

@@ -2,6 +2,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -86,6 +87,16 @@ func collectLater() {
 
 // OnSignal replaces what SIGINT and SIGTERM do, which is to clean up and exit.
 func (app *App) OnSignal(handle func(os.Signal)) { app.onSignal.Store(&handle) }
+
+// UntilSignal returns a context that SIGINT and SIGTERM end. A second signal exits at once.
+func (app *App) UntilSignal() context.Context {
+	ctx, stop := context.WithCancel(context.Background())
+	app.OnSignal(func(os.Signal) {
+		app.onSignal.Store(nil)
+		stop()
+	})
+	return ctx
+}
 
 func (app *App) catchSignals() {
 	signals := make(chan os.Signal, 1)

@@ -3,12 +3,14 @@ package render
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"sess/cmd/internal/term"
 	"sess/tree"
 	"sess/tree/store"
+	"sess/tree/usage"
 )
 
 // A SessionRow is the JSON form of a session. Fields may be added, never changed.
@@ -129,4 +131,29 @@ func ShortEntryIDs(s *tree.Session) func(i int) string {
 		}
 	}
 	return func(i int) string { return term.Line(tree.Cut(s.Entries[i].ID, size)) }
+}
+
+// ShortID abbreviates a session's id without a look at the others. Random ids
+// differ at their end; where the end is a counter or a pattern, the id stays whole.
+func ShortID(id string) string {
+	end := id[max(0, len(id)-8):]
+	if len(slices.Compact(slices.Sorted(slices.Values([]byte(end))))) < 4 || strings.HasPrefix(end, "-") {
+		return id
+	}
+	return end
+}
+
+// Cost writes a total's cost. A plus marks one that leaves out some calls.
+func Cost(t *usage.Total) string {
+	if t.Cost == nil {
+		return "unknown"
+	}
+	text := fmt.Sprintf("$%.2f", *t.Cost)
+	if *t.Cost > 0 && *t.Cost < 0.1 {
+		text = fmt.Sprintf("$%.4f", *t.Cost)
+	}
+	if t.Unpriced > 0 {
+		text += "+"
+	}
+	return text
 }

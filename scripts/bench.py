@@ -1,0 +1,200 @@
+#!/usr/bin/env python3
+"""Runs sess and its peers side by side, and prints ratios and peak memory.
+
+usage: bench.py WORK_DIR [GROUP...]      after `. AGENTS_DIR/env.sh`
+
+Times are medians of whole processes with a warm file cache. The two sides of a
+comparison take turns, so that drift in the machine's speed falls on both.
+"""
+import glob
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+import uuid
+from pathlib import Path
+
+TOP = Path(__file__).resolve().parent.parent
+WORK = Path(sys.argv[1]).resolve()
+CACHE, OUT = WORK / "cache", WORK / "out"
+ENV = {"HOME": str(WORK / "home"), "SESS_CACHE": str(CACHE), "PATH": f"{TOP / 'bin'}:{os.environ['PATH']}", "PI_PREFIX": os.environ["PI_PREFIX"]}
+ORACLE = ["node", TOP / "scripts/conformance/pi-oracle.mjs"]
+
+
+def made(name, make):
+    path = WORK / name
+    if not path.exists():
+        partial = WORK / f"{name}.partial"
+        shutil.rmtree(partial, ignore_errors=True)
+        partial.mkdir(parents=True)
+        make(partial)
+        partial.rename(path)
+        os.sync()
+    return path
+
+
+def archive(name, *flags):
+    def make(partial):
+        subprocess.run([TOP / "scripts/mkarchive.py", partial / "sessions", *flags], check=True, stdout=subprocess.DEVNULL)
+    return made(name, make)
+
+
+def file_b():
+    return glob.glob(f"{archive('B', '--sessions', '1', '--mb', '200')}/sessions/*/*")[0]
+
+
+def once(command):
+    """Returns the seconds and the peak MiB of one run."""
+    start = time.perf_counter()
+    child = subprocess.Popen([str(word) for word in command], env=ENV, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if os.waitstatus_to_exitcode(status) > 1:
+        sys.exit(f"failed: {command}")
+    return time.perf_counter() - start, usage.ru_maxrss / 1024
+
+
+def race(*commands, runs=5, before=lambda: None):
+    results = [[] for _ in commands]
+    for _ in range(runs + 1):
+        for command, result in zip(commands, results):
+            before()
+            result.append(once(command))
+    return [(statistics.median(t for t, _ in r[1:]), max(m for _, m in r[1:])) for r in results]
+
+
+def report(work, ours, peer, theirs, target, faster=True):
+    ratio = f"{theirs[0] / ours[0]:.1f}x as fast" if faster else f"{ours[0] / theirs[0]:.2f}x the time"
+    print(f"| {work} | {ours[0] * 1000:.0f} ms, {ours[1]:.0f} MiB | {peer}: {theirs[0] * 1000:.0f} ms, {theirs[1]:.0f} MiB | {ratio} | {target} |", flush=True)
+
+
+def no_cache():
+    shutil.rmtree(CACHE, ignore_errors=True)
+
+
+def no_output():
+    shutil.rmtree(OUT, ignore_errors=True)
+    OUT.mkdir()
+    os.sync()
+
+
+def bench_ls():
+    a = archive("A")
+    bypass, build, pi = race(["sess-ls", "--json", "--no-index", a], ["sess-ls", "--json", a], [*ORACLE, "list", a], before=no_cache, runs=3)
+    report("List A, `--no-index`", bypass, "pi", pi, "10x; under 100 MiB")
+    report("List A, building the index", build, "pi", pi, "10x; under 100 MiB")
+    ours, find = race(["sess-ls", "--json", a], ["find", a, "-printf", "%s %T@"], runs=31)
+    report("List A, index current", ours, "find", find, "within 4x", faster=False)
+
+
+def bench_grep():
+    a = archive("A")
+    ours, rg = race(["sess-grep", "-F", "zebrafish", a], ["rg", "-F", "zebrafish", a], runs=11)
+    report("Search A for a rare word", ours, "rg", rg, "within 4x", faster=False)
+
+
+def bench_stat():
+    a = archive("A")
+    ccusage = [TOP / "scripts/offline", os.environ["CCUSAGE_BIN"], "pi", "daily", "--json", "--offline", "--pi-path", a / "sessions"]
+    cold, peer = race(["sess-stat", "--json", a], ccusage, before=no_cache, runs=3)
+    report("Usage of A, building the index", cold, "ccusage", peer, "2.5x")
+    report("Usage of A, index current", race(["sess-stat", "--json", a], runs=11)[0], "ccusage", peer, "20x")
+
+
+def bench_branch():
+    b = file_b()
+    leaf = json.loads(subprocess.check_output(["tail", "-1", b]))["id"]
+    fork, slim, pi, dd = race(["sess-branch", b, "-o", OUT], ["sess-filter", b, "--max-result", "1K", "-o", OUT], [*ORACLE, "branch", b, leaf, OUT],
+                              ["dd", f"if={b}", f"of={OUT}/copy", "bs=1M", "conv=fsync"], before=no_output)
+    report("Fork B", fork, "pi", pi, "10x; under 64 MiB")
+    report("Fork B", fork, "dd with fsync", dd, "(the floor)", faster=False)
+    report("Filter B, `--max-result 1K`", slim, "sess-branch", fork, "within 3x; under 100 MiB", faster=False)
+
+
+def bench_check():
+    a = archive("A")
+    ours, jq = race(["sess-check", a], ["jq", "empty", *glob.glob(f"{a}/sessions/*/*")], before=no_cache, runs=3)
+    report("Check A", ours, subprocess.check_output(["jq", "--version"], text=True).strip() + " empty", jq, "8x; under 150 MiB")
+
+
+def bench_scale():
+    small, large = archive("2k", "--mb", "100"), archive("20k", "--sessions", "20000", "--mb", "1000")
+    many, few = race(["sess-ls", "--json", large], ["sess-ls", "--json", small], before=no_cache)
+    report("List 20,000, building the index", many, "2,000", few, "within 12x", faster=False)
+    few, many = (race(["env", f"SESS_CACHE={CACHE}/{d.name}", "sess-ls", "--json", d], runs=11)[0] for d in (small, large))
+    report("List 20,000, index current", many, "2,000", few, "within 12x", faster=False)
+
+
+def bench_agents():
+    def size(path):
+        return sum(f.stat().st_size for f in path.rglob("*.jsonl"))
+
+    def convert(agent):
+        def make(partial):
+            for path in sorted(glob.glob(f"{archive('A')}/sessions/*/*"))[::4]:
+                once(["sess-export", "--no-index", "--to", agent, path, "-o", partial])
+        return made(f"A-{agent}", make)
+
+    def repeat(agent, pattern):
+        def make(partial):
+            texts = [p.read_bytes() for p in TOP.glob(f"testdata/samples/{pattern}") if b"history_base" not in p.read_bytes()]
+            for n in range(6000):
+                (partial / f"{uuid.uuid4()}.jsonl").write_bytes(texts[n % len(texts)])
+        return made(f"samples-{agent}", make)
+
+    a = archive("A")
+    for title, path, target in [
+        ("A converted to Claude Code", convert("claude"), "within 1.5x"), ("A converted to Codex", convert("codex"), "within 1.5x"),
+        ("copies of the Claude Code samples", repeat("claude", "claude-code/projects/*/*.jsonl"), "(short texts)"),
+        ("copies of the Codex samples", repeat("codex", "codex/home/sessions/*/*/*/*.jsonl"), "(short texts)"),
+    ]:
+        ours, pi = race(["sess-ls", "--json", path], ["sess-ls", "--json", a], before=no_cache)
+        report(f"List {title}, per GB", (ours[0] * 1e9 / size(path), ours[1]), "A", (pi[0] * 1e9 / size(a), pi[1]), target, faster=False)
+
+
+def watching(path):
+    child = subprocess.Popen(["sess-watch", "--json", path], env=ENV, stdout=subprocess.PIPE, text=True)
+    assert json.loads(child.stdout.readline())["event"] == "ready"
+    return child
+
+
+def bench_watch():
+    no_cache()
+    no_output()
+    live = shutil.copy(file_b(), OUT)
+    child, delays = watching(OUT), []
+
+    def bytes_read():
+        return int(Path(f"/proc/{child.pid}/io").read_text().split()[1])
+
+    before = bytes_read()
+    for n in range(11):
+        time.sleep(0.2)
+        start = time.perf_counter()
+        with open(live, "a") as out:
+            out.write(json.dumps({"type": "custom", "id": f"bench{n}", "parentId": None}) + "\n")
+        assert json.loads(child.stdout.readline())["event"] == "appended"
+        delays.append(time.perf_counter() - start)
+    print(f"| One line appended to B | event in {statistics.median(delays) * 1000:.0f} ms (worst {max(delays) * 1000:.0f}), "
+          f"{(bytes_read() - before) / 11 / 1024:.0f} KiB read | | | 200 ms; no reread |")
+    child.terminate()
+    child.wait()
+
+    child, seconds = watching(archive("20k", "--sessions", "20000", "--mb", "1000")), int(os.environ.get("IDLE_SECONDS", 320))
+
+    def cpu():
+        return sum(map(int, Path(f"/proc/{child.pid}/stat").read_text().split()[13:15])) / os.sysconf("SC_CLK_TCK")
+
+    before = cpu()
+    time.sleep(seconds)  # long enough to include one of the periodic full scans
+    print(f"| Idle watcher, 20,000 sessions, {seconds} s | {(cpu() - before) / seconds * 100:.2f}% of a core | | | under 0.5% |")
+    child.terminate()
+    child.wait()
+
+
+(WORK / "home").mkdir(parents=True, exist_ok=True)
+print("| Work | sess | Against | Ratio | Target |\n|---|---|---|---|---|")
+for group in sys.argv[2:] or ["ls", "grep", "stat", "branch", "check", "scale", "agents", "watch"]:
+    globals()[f"bench_{group}"]()

@@ -1,0 +1,148 @@
+// Package usage totals what sessions spent, and what fills their bytes.
+package usage
+
+import (
+	"cmp"
+	"slices"
+
+	"sess/tree"
+)
+
+// A Total is the usage of one group.
+type Total struct {
+	Key        string   `json:"key"`
+	Sessions   int      `json:"sessions"`
+	Input      int64    `json:"input"`
+	Output     int64    `json:"output"`
+	CacheRead  int64    `json:"cacheRead"`
+	CacheWrite int64    `json:"cacheWrite"`
+	Cost       *float64 `json:"cost"`     // nil if none was recorded
+	Unpriced   int      `json:"unpriced"` // calls whose cost is not in Cost
+
+	last *tree.Info
+}
+
+// Tokens is the sum of the four counts.
+func (t *Total) Tokens() int64 { return t.Input + t.Output + t.CacheRead + t.CacheWrite }
+
+// Count notes that a session belongs to the group.
+func (t *Total) Count(session *tree.Info) {
+	if t.last != session {
+		t.last = session
+		t.Sessions++
+	}
+}
+
+// Add adds one call. Covered says that a running total has its cost.
+func (t *Total) Add(u *tree.Usage, covered bool) {
+	t.Input += u.Input
+	t.Output += u.Output
+	t.CacheRead += u.CacheRead
+	t.CacheWrite += u.CacheWrite
+	if u.Flags&tree.Priced != 0 {
+		if t.Cost == nil {
+			t.Cost = new(float64)
+		}
+		*t.Cost += u.Cost
+	} else if !covered {
+		t.Unpriced++
+	}
+}
+
+// Merge adds the figures of another group, but not its sessions, which may overlap.
+func (t *Total) Merge(other *Total) {
+	u := tree.Usage{Input: other.Input, Output: other.Output, CacheRead: other.CacheRead, CacheWrite: other.CacheWrite}
+	if other.Cost != nil {
+		u.Cost, u.Flags = *other.Cost, tree.Priced
+	}
+	t.Add(&u, true)
+	t.Unpriced += other.Unpriced
+}
+
+// A Ledger tells usage that is a session's own from usage that it inherited.
+// It goes by the records themselves, so it needs no parent to be there.
+type Ledger struct {
+	sessions []*tree.Info
+	owner    map[uint64]int32
+	series   map[uint64][]reading
+}
+
+// A reading is one value of a running total.
+type reading struct {
+	cost    float64
+	time    tree.Millis
+	session int32
+}
+
+// NewLedger makes a ledger with room for about that many calls.
+func NewLedger(calls int) *Ledger {
+	return &Ledger{owner: make(map[uint64]int32, calls), series: map[uint64][]reading{}}
+}
+
+// Order is the order in which to enter sessions, so that originals come before what was made from them.
+func Order(a, b *tree.Info) int {
+	rank := func(yes bool) int {
+		if yes {
+			return 1
+		}
+		return 0
+	}
+	return cmp.Or(rank(a.Link.Op != "")-rank(b.Link.Op != ""), cmp.Compare(a.Created, b.Created),
+		rank(a.Link.Linked())-rank(b.Link.Linked()), cmp.Compare(a.Modified, b.Modified), cmp.Compare(a.Path, b.Path))
+}
+
+// Enter calls own for each record that no earlier session had. If the files of
+// its subagents are entered too, what the session says they spent is left out.
+func (l *Ledger) Enter(session *tree.Info, records []tree.Usage, hasSubagents bool, own func(u *tree.Usage, covered bool)) {
+	me := int32(len(l.sessions))
+	l.sessions = append(l.sessions, session)
+	var coveredUntil tree.Millis
+	for i := range records {
+		if u := &records[i]; u.Flags&tree.Running != 0 {
+			coveredUntil = max(coveredUntil, u.Time)
+		}
+	}
+	for i := range records {
+		u := &records[i]
+		if u.Flags&tree.Running != 0 {
+			if u.Cost = l.advance(u, me); u.Cost > 0 {
+				own(u, true)
+			}
+		} else if l.claim(u, me) && (!hasSubagents || u.Flags&tree.Delegated == 0) {
+			own(u, u.Time <= coveredUntil && coveredUntil > 0)
+		}
+	}
+}
+
+func (l *Ledger) claim(u *tree.Usage, me int32) bool {
+	first, seen := l.owner[u.Key]
+	if !seen {
+		l.owner[u.Key] = me
+		return true
+	}
+	// Two sessions without parents have inherited nothing, however alike their records are.
+	a, b := l.sessions[first], l.sessions[me]
+	if u.Flags&tree.Universal != 0 || a.ID == b.ID || a.Link.Linked() || b.Link.Linked() {
+		return false
+	}
+	l.owner[u.Key] = me
+	return true
+}
+
+// advance is what a running total has gained. A fork's total starts from
+// wherever its parent's stood at the time.
+func (l *Ledger) advance(u *tree.Usage, me int32) float64 {
+	readings := l.series[u.Key]
+	if slices.ContainsFunc(readings, func(r reading) bool { return r.cost == u.Cost && (r.time == u.Time || r.session == me) }) {
+		l.series[u.Key] = append(readings, reading{u.Cost, u.Time, me})
+		return 0
+	}
+	base := 0.0
+	for _, r := range readings {
+		if r.session == me || r.time <= u.Time && r.cost <= u.Cost && r.cost > base {
+			base = r.cost
+		}
+	}
+	l.series[u.Key] = append(readings, reading{u.Cost, u.Time, me})
+	return u.Cost - base
+}

@@ -1,0 +1,5 @@
+//go:build !linux && !darwin
+
+package watch
+
+func remote(string) bool { return false }
