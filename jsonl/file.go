@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"iter"
 	"math"
 	"os"
 	"strings"
@@ -249,19 +250,32 @@ func (f *File) Close() {
 	}
 }
 
-// ReadSmall returns the first record of a settings file, or an absent value if
-// it has none or is not a regular file.
+// Records yields the records of a settings file or a side file. One that is
+// missing, damaged or not a regular file has none, or fewer.
+func Records(path string) iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			return
+		}
+		f, err := Open(path)
+		if err != nil {
+			return
+		}
+		defer f.Close()
+		r := NewReader(f, Mark{})
+		defer r.Close()
+		for r.Next() {
+			if r.record.Exists() && !yield(r.record.Value) {
+				return
+			}
+		}
+	}
+}
+
+// ReadSmall returns the first of [Records], or an absent value.
 func ReadSmall(path string) Value {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return Value{}
+	for record := range Records(path) {
+		return record.Clone()
 	}
-	f, err := Open(path)
-	if err != nil {
-		return Value{}
-	}
-	defer f.Close()
-	r := NewReader(f, Mark{})
-	defer r.Close()
-	r.Next()
-	return r.Record().Clone()
+	return Value{}
 }

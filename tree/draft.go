@@ -54,6 +54,7 @@ type Change struct {
 	Relink bool        // write the parent even if it seems unchanged
 	Record jsonl.Value // stands in for the stored record
 	Note   *Note       // the content of a new entry
+	Label  *Bookmark   // of a new entry
 	Keeps  int32       // the first item that a new compaction keeps, plus one
 }
 
@@ -201,6 +202,33 @@ func (d *Draft) Remove(unwanted func(*Item) bool) {
 	}
 	d.Head = int(standIn(int32(d.Head)))
 	d.Items = items
+}
+
+// OnBranch marks the items from the root down to the head.
+func (d *Draft) OnBranch() []bool {
+	on := make([]bool, len(d.Items))
+	for i := d.Head; i != None; i = int(d.Items[i].Parent) {
+		on[i] = true
+	}
+	return on
+}
+
+// Kept lists the items that the new compaction i keeps.
+func (d *Draft) Kept(i int) (kept []int) {
+	first := int(d.Items[i].Keeps) - 1
+	for at := int(d.Items[i].Parent); first != None && at >= first; at = int(d.Items[at].Parent) {
+		if d.Items[at].Kind() != Compaction {
+			kept = append(kept, at)
+		}
+	}
+	slices.Reverse(kept)
+	return kept
+}
+
+// Rearranged reports whether the draft holds anything but its source's entries as they are.
+func (d *Draft) Rearranged() bool {
+	return len(d.Items) != len(d.Source.Entries) || d.Head != d.Source.Head ||
+		slices.ContainsFunc(d.Items, func(it Item) bool { return it.Change != nil })
 }
 
 // Drops reports whether records of a kind are to be left out.

@@ -41,6 +41,8 @@ const (
 	Calls      Flags = 1 << iota // it holds tool calls
 	Continues                    // it goes on with the reply that an earlier entry began
 	Withheld                     // the agent does not send it to the model
+	Resets                       // the agent forgets everything before it
+	Ahead                        // an aside that is stored before the entry that it belongs to
 	Hides                        // an Edit that removes its target from the context
 	Malformed                    // a field that the agent needs is null or of the wrong type
 	Positional                   // the id is ours, made from the entry's position

@@ -26,13 +26,14 @@ func (s *Session) Fork(at int, whole bool) (d *Draft, warnings []error, err erro
 		warnings = append(warnings, Errorf(Unusable, s.Path, "this cuts between a tool call and its result (%s)", strings.Join(tools, ", ")).
 			At(s.Entries[at].Line))
 	}
-	if whole {
+	if whole && (s.Format.Traits().Branches || at == s.Head) {
 		d = s.Whole("")
 		d.Head, d.Link.EntryID = at, s.IDOf(at)
-		return d, warnings, nil
+	} else {
+		d = s.Derive(at, "")
+		d.Follow(s, path)
 	}
-	d = s.Derive(at, "")
-	d.Follow(s, path)
+	d.Remove(func(it *Item) bool { return it.Kind() == State })
 	return d, warnings, nil
 }
 

@@ -2,6 +2,7 @@ package tree
 
 import (
 	"iter"
+	"path/filepath"
 
 	"sess/jsonl"
 )
@@ -24,16 +25,15 @@ type Traits struct {
 	Frozen   bool // an existing file must never be rewritten or moved
 	Document bool // one JSON document in any layout, rather than a log of lines
 	Registry bool // names are kept in a file of their own
-	Target   bool // other formats can be converted into it
 
 	// What the agent copes with when it resumes.
-	ReadsZstd     bool
-	ReadsBOM      int64 // the largest file in which a byte order mark is harmless
-	NeedsUTF8     bool
-	SurvivesCycle bool
-	MendsPairing  bool // it never sends a tool result without its call
-	SkipsNulls    bool // it passes over a malformed entry
-	SendsAborted  bool // it replays replies that were aborted
+	NeedsHeaderFirst bool
+	ReadsBOM         int64 // the largest file in which a byte order mark is harmless
+	NeedsUTF8        bool
+	SurvivesCycle    bool
+	MendsPairing     bool // it never sends a tool result without its call
+	SkipsNulls       bool // it passes over a malformed entry
+	SendsAborted     bool // it replays replies that were aborted
 }
 
 // A Reader turns stored records into the model.
@@ -73,8 +73,7 @@ type Settings struct {
 // A Writer makes records.
 type Writer interface {
 	NewSessionID() string
-	// NewEntryID makes the id of an entry that is new at the given position.
-	NewEntryID(position int) string
+	NewEntryID() string
 	// Write writes the whole file that d plans.
 	Write(w *jsonl.Writer, d *Draft) error
 	// Amend returns the records that make a change, and the file to append them to.
@@ -97,7 +96,7 @@ type Layout interface {
 	// Holder names the process that has the session loaded, or is "".
 	Holder(info *Info) string
 	// Resume is the command that goes on with the session.
-	Resume(s *Session, args []string) (Command, error)
+	Resume(s *Session, args []string) ([]string, error)
 }
 
 // A Store is one of an agent's session directories.
@@ -106,10 +105,22 @@ type Store struct {
 	Flat bool
 }
 
-// A Command starts an agent.
-type Command struct {
-	Env  []string // NAME=value, on top of the user's environment
-	Args []string
+// StoreIn is the store of that name in an agent's directory; there is none if that is "".
+func StoreIn(dir, name string) []Store {
+	if dir == "" {
+		return nil
+	}
+	return []Store{{Dir: filepath.Join(dir, name)}}
+}
+
+// A Strict format takes only some ids for a session.
+type Strict interface {
+	ValidID(id string) bool
+}
+
+// An Echoer is a format that stores a second copy of a tool's result, which the model never sees.
+type Echoer interface {
+	Echoes(record jsonl.Value) jsonl.Value
 }
 
 // A Completer is a format that keeps facts about sessions outside their files.

@@ -31,6 +31,7 @@ type Info struct {
 	BadLines    BadLines
 	Unopenable  string // why the agent cannot open the file at all
 	Damaged     bool
+	HasName     bool // the file itself has set or cleared the name
 	Subagent    bool // the agent started it, not the user
 	Headless    bool // the header is missing
 	Superseded  bool // a newer file has taken over this id
@@ -57,6 +58,9 @@ const (
 	Fork  = "fork"
 	Child = "child" // a subagent or a blank child
 )
+
+// Repair is the [Link.Op] of a repaired copy.
+const Repair = "repair"
 
 // A Link ties a session to its parent. Its JSON is the sess object of a header.
 type Link struct {
@@ -161,6 +165,30 @@ type Usage struct {
 
 // Tokens is the sum of the four counts.
 func (u *Usage) Tokens() int64 { return u.Input + u.Output + u.CacheRead + u.CacheWrite }
+
+// Add adds the figures of another record, times a factor.
+func (u *Usage) Add(other *Usage, factor int64) {
+	u.Input += factor * other.Input
+	u.Output += factor * other.Output
+	u.CacheRead += factor * other.CacheRead
+	u.CacheWrite += factor * other.CacheWrite
+	u.Cost += float64(factor) * other.Cost
+}
+
+// SetCost takes a cost, if one is recorded.
+func (u *Usage) SetCost(v jsonl.Value) {
+	if v.IsNumber() {
+		u.Cost, u.Flags = min(max(v.Float(), -1e15), 1e15), u.Flags|Priced
+	}
+}
+
+// RecordedCost is nil if the cost is unknown.
+func (u *Usage) RecordedCost() *float64 {
+	if u.Flags&Priced == 0 {
+		return nil
+	}
+	return &u.Cost
+}
 
 // UsageKey hashes what identifies a model call.
 func UsageKey(parts ...string) uint64 {

@@ -21,7 +21,7 @@ type LoadOptions struct {
 
 // Load reads a session. It takes over f, which [Session.Close] or a failure closes.
 func Load(f *jsonl.File, formats Formats, options LoadOptions) (*Session, error) {
-	s := &Session{Files: []*jsonl.File{f}, Head: None}
+	s := &Session{Files: []*jsonl.File{f}, Head: None, embedded: map[Kind]int{}}
 	s.Path = f.Path
 	sc := &Scan{noUsage: !options.Usage, loader: &loader{Session: s, options: options, words: map[string]string{}}}
 	if err := sc.start(f, formats); err != nil {
@@ -39,7 +39,7 @@ func Load(f *jsonl.File, formats Formats, options LoadOptions) (*Session, error)
 	}
 	s.indexIDs()
 	s.Decoder.Finish(s)
-	s.cutCycles()
+	s.CutCycles()
 	if completer, ok := s.Format.(Completer); ok {
 		completer.Complete([]*Info{&s.Info})
 	}
@@ -176,9 +176,9 @@ func (s *Session) LinkParents() {
 	s.Head = len(s.Entries) - 1
 }
 
-// cutCycles makes the entries a forest, so that no later walk needs a guard.
+// CutCycles makes the entries a forest, so that no later walk needs a guard.
 // Each cycle is cut above the entry that comes first in the file.
-func (s *Session) cutCycles() {
+func (s *Session) CutCycles() {
 	walk := make([]int32, len(s.Entries)) // which walk reached each entry
 	for start := range s.Entries {
 		i, mark := start, int32(start+1)

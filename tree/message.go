@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"iter"
 	"strings"
 
 	"sess/jsonl"
@@ -37,6 +38,7 @@ type Message struct {
 	ToolCallID string
 	ToolName   string
 	IsError    bool
+	Standing   bool // context that the agent supplies anew by itself
 	Usage      *Usage
 	Stored     jsonl.Value // the message itself, where the format has pi's shape
 }
@@ -50,12 +52,20 @@ type Block struct {
 	Name      string      // a call's tool, or an image's media type
 	Signature jsonl.Value // what proves thinking to its provider
 	Redacted  bool
+	Missing   bool        // an image whose data is kept elsewhere, and is not there
 	Stored    jsonl.Value // the whole block, if it is an element of an array
 }
 
 // TextMessage makes a message that holds one text.
 func TextMessage(role, text string, t Millis) Message {
 	return Message{Entry: None, Role: role, Time: t, Content: []Block{TextBlock(text)}}
+}
+
+// FailedResult makes the result of a call that has none.
+func FailedResult(call *Block, text string, t Millis) Message {
+	m := TextMessage(RoleToolResult, text, t)
+	m.ToolCallID, m.ToolName, m.IsError = call.ID, call.Name, true
+	return m
 }
 
 // TextBlock makes a block of text.
@@ -141,7 +151,7 @@ func describe(messages []Message, size int) string {
 
 // Gather joins the pieces of each reply that was stored over several entries,
 // and puts the results that lay between them after it.
-func (s *Session) Gather(entries []int) func(yield func(Message, error) bool) {
+func (s *Session) Gather(entries []int) iter.Seq2[Message, error] {
 	return func(yield func(Message, error) bool) {
 		var held []Message // a reply, and what has followed it so far
 		flush := func() bool {

@@ -82,7 +82,7 @@ func (d *Draft) free(id string) bool {
 // NewID makes an entry id that no item has.
 func (d *Draft) NewID() string {
 	for {
-		if id := d.Format.NewEntryID(len(d.taken)); d.free(id) {
+		if id := d.Format.NewEntryID(); d.free(id) {
 			d.taken[id] = true
 			return id
 		}
@@ -221,6 +221,11 @@ func (d *Draft) KeptLabels() []Bookmark {
 		if at := d.Position(d.Source, d.Source.Index(b.Target)); at != None {
 			b.Target = d.IDOf(at)
 			kept = append(kept, b)
+		}
+	}
+	for _, it := range d.Items {
+		if it.Change != nil && it.Label != nil {
+			kept = append(kept, Bookmark{it.ID, it.Label.Text, it.Label.Time})
 		}
 	}
 	return kept

@@ -144,11 +144,32 @@ func (sc *Scan) feed(r *jsonl.Reader) {
 // Fail ends the scan with an error, unless that is nil.
 func (sc *Scan) Fail(err error) { sc.err = cmp.Or(sc.err, err) }
 
-// Include reads the start of another file as part of this session.
-func (sc *Scan) Include(path string, size int64) error {
+// Fault reports damage that only the format can notice.
+func (sc *Scan) Fault(rule string, line int32, message string) {
+	if sc.Broken = true; sc.loader != nil {
+		sc.loader.Faults = append(sc.loader.Faults, Fault{rule, line, message})
+	}
+}
+
+// Embeds reports a field that does what a record of that kind would.
+func (sc *Scan) Embeds(kind Kind) {
+	if sc.loader != nil {
+		sc.loader.embedded[kind]++
+	}
+}
+
+// Know reports an id that entries may have as their parent, although it is no entry.
+func (sc *Scan) Know(id string) {
+	hash := xxhash.Sum64String(id)
+	sc.seen[hash], sc.IDs = struct{}{}, append(sc.IDs, hash)
+}
+
+// Include reads the start of another file as part of this session, and returns
+// the offset after the last whole line of it.
+func (sc *Scan) Include(path string, size int64) (int64, error) {
 	f, err := jsonl.Open(path)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	f.Limit(size)
 	sc.Bases = append(sc.Bases, path)
@@ -161,7 +182,8 @@ func (sc *Scan) Include(path string, size int64) error {
 	r := jsonl.NewReader(f, jsonl.Mark{})
 	defer r.Close()
 	sc.feed(r)
-	return nil
+	mark, _ := r.Mark()
+	return mark.Off, nil
 }
 
 // Session is the session being loaded, or nil if the scan only summarises.

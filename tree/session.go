@@ -30,6 +30,7 @@ type Session struct {
 	Flaws       jsonl.Flaw // those of all records
 	End         int64      // the offset after the last finished line
 
+	embedded    map[Kind]int
 	scan        *Scan
 	fingerprint uint64 // of the file as it was read
 	byID        map[string]int32
@@ -42,6 +43,12 @@ type Fault struct {
 	Line    int32
 	Message string
 }
+
+// The faults that formats report.
+const (
+	BaseMissing = "base-missing"
+	BaseChanged = "base-changed"
+)
 
 // Close releases the session's files.
 func (s *Session) Close() {
@@ -205,15 +212,59 @@ func (s *Session) ModelAt(leaf int) string {
 	for i != None && s.Entries[i].Model == "" {
 		i = s.Parent(i)
 	}
-	for a := len(s.Asides) - 1; a >= 0 && int(s.Asides[a].Parent) >= i; a-- {
+	if chosen := s.chosenAfter(i, leaf); chosen != "" || i == None {
+		return chosen
+	}
+	return s.Entries[i].Model
+}
+
+func (s *Session) chosenAfter(reply, leaf int) string {
+	for a := len(s.Asides) - 1; a >= 0 && int(s.Asides[a].Parent) >= reply; a-- {
 		if aside := &s.Asides[a]; aside.Kind == ModelChange && (leaf == s.Head || int(aside.Parent) <= leaf) {
 			return aside.Model
 		}
 	}
-	if i == None {
-		return ""
+	return ""
+}
+
+// ChosenModel is the model that sess last recorded outside the tree, where
+// the agent does not see it and has to be told.
+func (s *Session) ChosenModel() string {
+	if chosen := s.chosenAfter(None, s.Head); chosen == s.ModelAt(s.Head) {
+		return chosen
 	}
-	return s.Entries[i].Model
+	return ""
+}
+
+// Holds counts the records of a kind, and the fields that do the same.
+func (s *Session) Holds(kind Kind) int {
+	n := s.embedded[kind]
+	for _, list := range [][]Entry{s.Entries, s.Asides} {
+		for i := range list {
+			if list[i].Kind == kind {
+				n++
+			}
+		}
+	}
+	return n
+}
+
+// NeedUnheld refuses a session that its agent has loaded.
+func (s *Session) NeedUnheld() error { return s.held(s.Format.Holder(&s.Info)) }
+
+// NeedIdle also refuses one that any process keeps open for writing.
+func (s *Session) NeedIdle() error {
+	if err := s.NeedUnheld(); err != nil || !s.Files[0].HeldOpen() {
+		return err
+	}
+	return s.held("another process")
+}
+
+func (s *Session) held(holder string) error {
+	if holder == "" {
+		return nil
+	}
+	return Errorf(Refused, s.Path, "the session is held open by %s", holder).Try("close it there first")
 }
 
 // Digest hashes what entry i says, leaving out where and when it was stored.

@@ -16,6 +16,10 @@ type command struct {
 	Cwd    string   `placeholder:"DIR" xor:"home" help:"Give the sessions this working directory."`
 	Map    []string `placeholder:"OLD=NEW" xor:"home" sep:"none" help:"Move working directories at or below OLD to NEW. Repeatable."`
 	AsFork bool     `help:"Keep a session that has diverged from the stored one as a fork of it."`
+	To     *string  `enum:"pi,claude,codex" placeholder:"AGENT" help:"Convert into a session of pi, claude or codex."`
+
+	KeepSettings     bool `help:"Keep stored sandbox, approval and permission settings."`
+	DropInstructions bool `help:"Drop stored system prompts."`
 	cli.List
 	cli.Writing
 	cli.Common
@@ -30,6 +34,7 @@ func main() {
 	cli.Main("import", &command{}, `
 sess-import --cwd . theirs.jsonl            # go on with it in this directory
 sess-import --map /Users/me=/home/me backup # an archive from another machine
+sess-import --to claude @                   # go on in another agent
 ssh box cat session.jsonl | sess-import -`)
 }
 
@@ -52,6 +57,9 @@ func (c *command) Run(app *cli.App) error {
 	for _, in := range imports {
 		if in.Action != store.Stored {
 			app.Note("%s: %s", in.Source.Path, outcomes[in.Action])
+		}
+		if in.Action != store.Unchanged {
+			reportPowers(app, in.Draft)
 		}
 		c.Print(app, in.Path, row{cli.WrittenOf(&in.Job), in.Action})
 	}
@@ -79,9 +87,51 @@ func (c *command) read(app *cli.App) ([]*store.Import, error) {
 	imports := make([]*store.Import, len(sessions))
 	for i, s := range sessions {
 		app.WarnDamage(s.Warning())
-		imports[i] = &store.Import{Job: store.Job{Draft: s.Whole("").KeepIdentity()}}
+		imports[i] = new(store.Import)
+		if imports[i].Draft, err = c.plan(app, s); err != nil {
+			return nil, err
+		}
 	}
 	return imports, nil
+}
+
+func (c *command) plan(app *cli.App, s *tree.Session) (*tree.Draft, error) {
+	if c.To != nil && *c.To != s.Agent {
+		return app.Convert(*c.To, s, s.Head, true)
+	}
+	d := s.Whole("")
+	// A subagent alone, or an id that the agent cannot look up, needs an identity that it can resume.
+	if strict, ok := s.Format.(tree.Strict); !ok || strict.ValidID(s.ID) {
+		d.KeepIdentity()
+	} else {
+		d.Link.Op = store.ReasonImport
+	}
+	if !c.KeepSettings {
+		d.Drop = append(d.Drop, tree.Permission)
+	}
+	if c.DropInstructions {
+		d.Drop = append(d.Drop, tree.Instruction)
+	}
+	return d, nil
+}
+
+// reportPowers says what the file would tell its agent to do, and whether that was kept.
+func reportPowers(app *cli.App, d *tree.Draft) {
+	for _, power := range []struct {
+		kind                tree.Kind
+		noun, kept, dropped string
+	}{
+		{tree.Permission, "sandbox or permission setting", "kept", "dropped; --keep-settings keeps them"},
+		{tree.Instruction, "stored system prompt or instruction", "kept; --drop-instructions drops them", "dropped"},
+	} {
+		outcome := power.kept
+		if d.Drops(power.kind) {
+			outcome = power.dropped
+		}
+		if n := d.Source.Holds(power.kind); n > 0 && d.Native() {
+			app.Note("%s: %s: %s", d.Source.Path, tree.Count(n, power.noun), outcome)
+		}
+	}
 }
 
 // homes returns the function that chooses each session's working directory.

@@ -87,3 +87,11 @@ export function resumesAsShown(file) {
   assert.deepEqual(resume(file), shown, file);
   return shown;
 }
+
+export const claudeSample = (name) => JSON.parse(read(`${samples}/claude-code/index.json`)).samples.find((s) => s.name === name).file;
+export const codexIDs = JSON.parse(read(`${samples}/codex/ids.json`));
+export const expected = (agent) => fs.readdirSync(`${samples}/${agent}/expected`)
+  .map((file) => [path.basename(file, ".json"), JSON.parse(read(`${samples}/${agent}/expected/${file}`))]);
+
+// inHome runs sess with a scratch home, so that it writes where the agents look.
+export const inHome = (home, ...args) => run("sess", args, { env: { ...process.env, HOME: home } });

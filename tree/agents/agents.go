@@ -6,11 +6,16 @@ import (
 	"strings"
 
 	"sess/tree"
+	"sess/tree/claude"
+	"sess/tree/codex"
+	"sess/tree/omp"
+	"sess/tree/opencode"
 	"sess/tree/pi"
+	"sess/tree/prime"
 )
 
 // All holds every format, each dialect before the format it extends.
-var All = tree.Formats{pi.Format}
+var All = tree.Formats{omp.Format, prime.Format, pi.Format, codex.Format, claude.Format, opencode.Format}
 
 // Default is the format of a new session when none is named.
 var Default tree.Format = pi.Format

@@ -12,7 +12,7 @@ import (
 type State struct {
 	Version  int                   // 0 until the header
 	Active   bool                  // a message has set the modified time
-	Titled   bool                  // the name is stored outside the entries
+	Stamped  bool                  // sess wrote the header, so the link is as it says
 	Children map[string]tree.Usage `json:",omitempty"` // what subagents spent, by the entry that started them
 
 	dialect *Dialect
@@ -202,6 +202,9 @@ func (st *State) entry(sc *tree.Scan, e *tree.Entry, rec *jsonl.Record) {
 	switch e.Type {
 	case "compaction":
 		e.Kind, e.Ref = tree.Compaction, rec.Get("firstKeptEntryId").View()
+		if rec.Get("systemMessage").IsObject() {
+			sc.Embeds(tree.Instruction)
+		}
 		if index := rec.Get("firstKeptEntryIndex").Int(); st.Version == 1 && index > 0 {
 			e.Ref = tree.PositionalID(int(index) - st.headersBefore(sc, int(index)))
 		}
@@ -273,9 +276,7 @@ func ReadUsage(record, usage jsonl.Value, id, model string) tree.Usage {
 		case "sessUnpriced":
 			unpriced = v.IsTrue()
 		case "cost":
-			if total := v.Get("total"); total.IsNumber() {
-				u.Cost, u.Flags = total.Float(), tree.Priced
-			}
+			u.SetCost(v.Get("total"))
 		}
 	}
 	if unpriced {

@@ -25,10 +25,7 @@ func (layout) Stores() []tree.Store {
 	if flat != "" {
 		stores = append(stores, tree.Store{Dir: tree.AbsDir(flat), Flat: true})
 	}
-	if agent != "" {
-		stores = append(stores, tree.Store{Dir: filepath.Join(agent, "sessions")})
-	}
-	return stores
+	return append(stores, tree.StoreIn(agent, "sessions")...)
 }
 
 // Dashes turns the separators of a path into dashes, as pi's folder names do.
@@ -70,6 +67,6 @@ func (layout) Holder(info *tree.Info) string {
 	return ""
 }
 
-func (layout) Resume(s *tree.Session, args []string) (tree.Command, error) {
-	return tree.Command{Args: append([]string{"pi", "--session", s.Path}, args...)}, nil
+func (layout) Resume(s *tree.Session, args []string) ([]string, error) {
+	return append([]string{"pi", "--session", s.Path}, args...), nil
 }

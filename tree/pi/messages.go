@@ -106,10 +106,11 @@ func (*Dialect) Caption(e *tree.Entry, record jsonl.Value) string {
 // sent, and the last edit of each entry in it.
 func (f *Dialect) selection(s *tree.Session, leaf int) (entries []int, edits map[string]int) {
 	entries = s.Branch(leaf)
-	if f.Narrow != nil {
-		entries = f.Narrow(s, entries)
-	}
 	for at, i := range slices.Backward(entries) {
+		if s.Entries[i].Is(tree.Resets) {
+			entries = entries[at:]
+			break
+		}
 		if s.Entries[i].Kind != tree.Compaction {
 			continue
 		}

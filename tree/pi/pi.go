@@ -25,8 +25,6 @@ type Dialect struct {
 	// ReadHeader and ReadEntry run after pi's own reading.
 	ReadHeader func(sc *tree.Scan, state *State, header jsonl.Value)
 	ReadEntry  func(sc *tree.Scan, state *State, e *tree.Entry, record jsonl.Value)
-	// Narrow cuts the branch before compactions are applied.
-	Narrow func(s *tree.Session, path []int) []int
 	// Adjust changes the messages of an entry as they are read.
 	Adjust func(s *tree.Session, messages []tree.Message)
 	// WriteHeader returns the lines that start a file, given pi's header.
@@ -42,7 +40,7 @@ type Dialect struct {
 }
 
 // Format is pi itself.
-var Format = &Dialect{Layout: layout{}, Facts: tree.Traits{Name: "pi", Title: "pi", Branches: true, Editable: true, Target: true}}
+var Format = &Dialect{Layout: layout{}, Facts: tree.Traits{Name: "pi", Title: "pi", Branches: true, Editable: true}}
 
 const (
 	policyType  = "sess.policy"
@@ -73,7 +71,7 @@ func (*Dialect) IsRecord(v jsonl.Value) bool {
 func (*Dialect) NewSessionID() string { return uuid.Must(uuid.NewV7()).String() }
 
 // NewEntryID implements [tree.Writer].
-func (*Dialect) NewEntryID(int) string {
+func (*Dialect) NewEntryID() string {
 	var id [4]byte
 	rand.Read(id[:])
 	return hex.EncodeToString(id[:])

@@ -7,7 +7,7 @@ import (
 
 // Write implements [tree.Writer].
 func (f *Dialect) Write(w *jsonl.Writer, d *tree.Draft) error {
-	upgrade := d.Native() && version(d.Source) < 3 && (!d.Same || rearranged(d))
+	upgrade := d.Native() && version(d.Source) < 3 && (!d.Same || d.Rearranged() || len(d.Source.Asides) > 0)
 	header := []jsonl.Value{f.header(d, upgrade)}
 	if f.WriteHeader != nil {
 		header = f.WriteHeader(d, header[0])
@@ -36,16 +36,6 @@ func (f *Dialect) Write(w *jsonl.Writer, d *tree.Draft) error {
 	}
 	f.writeEnding(w, d)
 	return nil
-}
-
-// rearranged reports whether the draft needs the ids that old versions lack.
-func rearranged(d *tree.Draft) bool {
-	for i := range d.Items {
-		if d.Items[i].Change != nil {
-			return true
-		}
-	}
-	return len(d.Items) != len(d.Source.Entries) || len(d.Source.Asides) > 0
 }
 
 func (f *Dialect) header(d *tree.Draft, upgrade bool) jsonl.Value {
@@ -208,9 +198,9 @@ func (f *Dialect) Amend(s *tree.Session, change tree.Note) (string, []jsonl.Valu
 		return "", nil, tree.Errorf(tree.Unusable, s.Path, "a version 1 file has no entry ids to refer to").
 			Try("make a version 3 copy: sess-branch %s", tree.Quote(s.Path))
 	}
-	id := f.NewEntryID(0)
+	id := f.NewEntryID()
 	for s.Index(id) != tree.None {
-		id = f.NewEntryID(0)
+		id = f.NewEntryID()
 	}
 	record := f.compose(&change, id, parent, "", s.ID)
 	if version(s) == 1 {

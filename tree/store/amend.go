@@ -104,15 +104,3 @@ func appendApart(path string, records []jsonl.Value) error {
 	_, err = out.Append(records...)
 	return err
 }
-
-// NeedIdle refuses a session that its agent has loaded, or that some process holds open for writing.
-func NeedIdle(s *tree.Session) error {
-	holder := s.Format.Holder(&s.Info)
-	if holder == "" && s.Files[0].HeldOpen() {
-		holder = "another process"
-	}
-	if holder != "" {
-		return tree.Errorf(tree.Refused, s.Path, "the session is held open by %s", holder).Try("close it there first")
-	}
-	return nil
-}

@@ -111,7 +111,7 @@ func (r *record) fields(c codec) {
 	for _, n := range [...]*uint64{&r.stamp.Inode, &r.stamp.Device, &r.fingerprint, &r.bases, &r.detail.sums[0], &r.detail.sums[1]} {
 		c.hash(n)
 	}
-	for _, b := range [...]*bool{&i.Damaged, &i.Headless, &i.Subagent, &r.racy, &r.pastLimit} {
+	for _, b := range [...]*bool{&i.Damaged, &i.Headless, &i.HasName, &i.Subagent, &r.racy, &r.pastLimit} {
 		flag(c, b)
 	}
 	list(c, &i.Bases, c.text)

@@ -33,7 +33,7 @@ func (st *Store) reconcile(in *Import, asFork bool) error {
 		}
 		in.event = EventOf(ReasonImport, stored, tree.None, model)
 		in.event.Source = tree.Optional(in.Source.Path)
-		return cmp.Or(appendable(stored), NeedIdle(stored), st.Permit(&stored.Info, model), st.Permit(&in.Source.Info, model))
+		return cmp.Or(appendable(stored), stored.NeedIdle(), st.Permit(&stored.Info, model), st.Permit(&in.Source.Info, model))
 	case asFork:
 		in.Path = ""
 		in.fork(&stored.Info, stored.IDOf(shared-1))

@@ -16,6 +16,7 @@ var Commands = []Command{
 	{"Look", "watch", "keep the index current and print changes"},
 	{"Branch and resume", "branch", "fork a session at an entry, into a new file"},
 	{"Move and share", "import", "bring session files into the store, with checks"},
+	{"Move and share", "export", "convert a session for another agent, or into a page"},
 }
 
 // version is set by the linker in a release.

@@ -57,7 +57,7 @@ func Main(name string, cmd Command, examples string) {
 	app.Out, app.err = term.NewPrinter(os.Stdout, flags.Color), term.NewPrinter(os.Stderr, flags.Color)
 	if err == nil {
 		options := store.Options{
-			Dir: flags.Dir, NoIndex: flags.NoIndex, Stdin: os.Stdin, Stdout: app.Out, Stderr: os.Stderr,
+			Dir: flags.Dir, NoIndex: flags.NoIndex, Stdin: os.Stdin, Stdout: app.Out.Data(), Stderr: os.Stderr,
 			Warn: app.Warn, Progress: app.Progress,
 		}
 		if hooked, ok := cmd.(interface{ skipHooks() bool }); ok {

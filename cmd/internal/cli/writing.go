@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"sess/tree"
+	"sess/tree/convert"
 	"sess/tree/store"
 )
 
@@ -83,4 +84,24 @@ func (m Model) Validate() error {
 // Name tidies a session's name as the agents do.
 func Name(text string) string {
 	return strings.TrimSpace(strings.NewReplacer("\r\n", " ", "\n", " ", "\r", " ").Replace(text))
+}
+
+// Convert plans s in an agent's format, and says what that loses. In its own format it is a plain copy.
+func (app *App) Convert(agent string, s *tree.Session, at int, whole bool) (*tree.Draft, error) {
+	target, err := store.Format(agent)
+	if err != nil {
+		return nil, err
+	}
+	if target == s.Format {
+		d, _, err := s.Fork(at, whole)
+		if err == nil {
+			d.Link.Op = "export"
+		}
+		return d, err
+	}
+	d, losses, err := convert.To(target, s, at, whole)
+	if len(losses) > 0 {
+		app.Note("%s: not carried over: %v", s.Path, losses)
+	}
+	return d, err
 }

@@ -101,6 +101,16 @@ func (p *Printer) Stored(text string) {
 	_, _ = p.WriteString(text)
 }
 
+// Data is the printer as a writer for whole files.
+func (p *Printer) Data() io.Writer { return data{p} }
+
+type data struct{ *Printer }
+
+func (d data) Write(b []byte) (int, error) {
+	d.Stored(string(b))
+	return len(b), d.Err()
+}
+
 // JSON prints a row as one line.
 func (p *Printer) JSON(row any) {
 	if p.Terminal {

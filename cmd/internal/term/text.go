@@ -38,8 +38,11 @@ func Line(text string) string { return flatten.Replace(Clean(text)) }
 // cleanJSON escapes what JSON may hold raw but a terminal would act on.
 func cleanJSON(text string) string {
 	var out strings.Builder
-	for _, r := range text {
+	for i, r := range text {
 		switch {
+		case r == utf8.RuneError && text[i] >= 0xa0: // perhaps a character that a write has cut in two
+			_, size := utf8.DecodeRuneInString(text[i:])
+			out.WriteString(text[i : i+size])
 		case r == '\r':
 		case unsafe(r):
 			fmt.Fprintf(&out, `\u%04x`, r)

@@ -1,0 +1,104 @@
+package claude
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf16"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+func configDir() string {
+	return cmp.Or(tree.AbsDir(os.Getenv("CLAUDE_CONFIG_DIR")), tree.Home(".claude"))
+}
+
+func (format) Stores() []tree.Store { return tree.StoreIn(configDir(), "projects") }
+
+// Folder follows the client: UTF-16 units, and a hash once the name is too long.
+func (format) Folder(cwd string, _ tree.Millis) string {
+	var name []byte
+	var hash int32
+	for _, unit := range utf16.Encode([]rune(cwd)) {
+		if hash = hash*31 + int32(unit); !tree.SafeID(string(rune(unit))) {
+			unit = '-'
+		}
+		name = append(name, byte(unit))
+	}
+	if len(name) <= 200 {
+		return string(name)
+	}
+	return string(name[:200]) + "-" + strconv.FormatInt(max(int64(hash), -int64(hash)), 36)
+}
+
+func (format) FileName(id string, _ tree.Millis) string { return id + ".jsonl" }
+
+func isProject(name string) bool {
+	return strings.HasPrefix(name, "-") && !strings.HasPrefix(name, "--")
+}
+
+func (format) Root(info *tree.Info) string {
+	dir := filepath.Dir(info.Path)
+	if filepath.Base(dir) == "subagents" {
+		dir = filepath.Dir(filepath.Dir(dir))
+	}
+	if root := filepath.Dir(dir); isProject(filepath.Base(dir)) || filepath.Base(root) == "projects" && root == filepath.Join(configDir(), "projects") {
+		return root
+	}
+	return ""
+}
+
+func (f format) Arranged(dir string) bool {
+	return slices.ContainsFunc(tree.Names(dir), func(project string) bool {
+		return isProject(project) && (filepath.Base(dir) == "projects" ||
+			slices.ContainsFunc(tree.Names(filepath.Join(dir, project)), func(name string) bool { return f.ValidID(tree.Stem(name)) }))
+	})
+}
+
+func (f format) SideDir(path, id string) string {
+	if !f.ValidID(id) {
+		return ""
+	}
+	return filepath.Join(filepath.Dir(path), id)
+}
+
+// Complete implements [tree.Completer]. A title line beats the file beside the session.
+func (f format) Complete(infos []*tree.Info) {
+	for _, info := range infos {
+		if dir := f.SideDir(info.Path, info.ID); dir != "" && !info.HasName {
+			info.Name = cmp.Or(jsonl.ReadSmall(filepath.Join(dir, "custom-title.json")).Get("customTitle").Str(), info.Name)
+		}
+	}
+}
+
+func (f format) Holder(info *tree.Info) string {
+	for _, config := range []string{filepath.Dir(f.Root(info)), configDir()} {
+		running := filepath.Join(config, "sessions")
+		for _, name := range tree.Names(running) {
+			client := jsonl.ReadSmall(filepath.Join(running, name))
+			id, pid := client.Get("sessionId").View(), client.Get("pid")
+			if (id == info.ID || info.Subagent && id == info.Link.ParentID) && tree.Alive(int(pid.Int())) {
+				return "Claude Code, process " + pid.Raw()
+			}
+		}
+	}
+	return ""
+}
+
+func (f format) Resume(s *tree.Session, args []string) ([]string, error) {
+	if s.Subagent {
+		return nil, tree.Errorf(tree.Unusable, s.Path, "Claude Code does not resume a subagent").Try("make a session of it: sess-resume %s:HEAD", tree.Quote(s.Path))
+	}
+	command := []string{"claude", "--resume", s.Path}
+	if f.ValidID(s.ID) && tree.RealDir(f.Root(&s.Info)) == tree.RealDir(filepath.Join(configDir(), "projects")) {
+		command[2] = s.ID
+	}
+	if _, model := tree.SplitModel(s.ChosenModel()); model != "" {
+		command = append(command, "--model="+model)
+	}
+	return append(command, args...), nil
+}

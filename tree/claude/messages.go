@@ -1,0 +1,106 @@
+package claude
+
+import (
+	"cmp"
+	"iter"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+func readBlock(stored jsonl.Value) tree.Block {
+	b := tree.Block{Type: stored.Get("type").View()}
+	switch b.Type {
+	case tree.Text:
+		b.Text = stored.Get("text")
+	case tree.Thinking:
+		b.Text, b.Signature = stored.Get("thinking"), stored.Get("signature")
+	case "redacted_thinking":
+		b.Type, b.Redacted, b.Signature = tree.Thinking, true, stored.Get("data")
+	case tree.Image:
+		source := stored.Get("source")
+		if b.Text, b.Name = source.Get("data"), source.Get("media_type").View(); !b.Text.Exists() {
+			return tree.ImageBlock(source.Get("url").View())
+		}
+	case "tool_use":
+		b.Type, b.ID, b.Name, b.Text = tree.ToolCall, stored.Get("id").View(), stored.Get("name").View(), stored.Get("input")
+	}
+	return b
+}
+
+var stopReasons = map[string]string{"end_turn": "stop", "stop_sequence": "stop", "tool_use": "toolUse", "max_tokens": "length"}
+
+func (format) Messages(s *tree.Session, e *tree.Entry, record jsonl.Value) []tree.Message {
+	if !e.Kind.IsMessage() || e.Kind == tree.Compaction {
+		return nil
+	}
+	stored := record.Get("message")
+	m := tree.Message{Role: e.Role, Time: e.Time, Model: e.Model, Content: tree.Blocks(stored.Or(record).Get("content"), readBlock)}
+	switch e.Kind {
+	case tree.Reply:
+		if m.StopReason = stopReasons[stored.Get("stop_reason").View()]; e.Is(tree.Withheld) {
+			m.StopReason = "error"
+		}
+		if s.Loaded() && stored.Get("usage").IsObject() {
+			m.Usage = new(readUsage(e, record, stored))
+		}
+	case tree.Result:
+		return splitResults(s.Decoder.(*decoder), m)
+	case tree.Injected:
+		if e.Role == tree.RoleCustom {
+			m.Role = tree.RoleUser
+		}
+	}
+	return []tree.Message{m}
+}
+
+// splitResults makes a message of each result in a record, and one of whatever else it holds.
+func splitResults(d *decoder, whole tree.Message) (messages []tree.Message) {
+	rest := tree.Message{Role: tree.RoleUser, Time: whole.Time}
+	for _, b := range whole.Content {
+		if b.Type != "tool_result" {
+			rest.Content = append(rest.Content, b)
+			continue
+		}
+		id := b.Stored.Get("tool_use_id").View()
+		messages = append(messages, tree.Message{
+			Role: tree.RoleToolResult, Time: whole.Time, ToolCallID: id, ToolName: d.calls[id].tool,
+			IsError: b.Stored.Get("is_error").IsTrue(), Content: tree.Blocks(b.Stored.Get("content"), readBlock),
+		})
+	}
+	if len(rest.Content) > 0 {
+		messages = append(messages, rest)
+	}
+	return messages
+}
+
+func (format) Caption(e *tree.Entry, record jsonl.Value) string {
+	return cmp.Or(record.Get("content").View(), e.Tag)
+}
+
+// Replay leaves out attachments, which the client renders as system reminders or makes afresh.
+func (f format) Replay(s *tree.Session, leaf int) iter.Seq2[tree.Message, error] {
+	return s.Gather(f.Window(s, leaf))
+}
+
+func (format) Settings(s *tree.Session, leaf int) (tree.Settings, error) {
+	return tree.Settings{Model: s.ModelAt(leaf), ThinkingLevel: "off"}, nil
+}
+
+// Mend implements [tree.Mender].
+func (format) Mend(e *tree.Entry, record jsonl.Value) (jsonl.Value, string) {
+	if !e.Is(tree.Calls) {
+		return jsonl.Value{}, "the message or its content is null"
+	}
+	for index, b := range tree.Blocks(record.At("message", "content"), readBlock) {
+		if b.Type == tree.ToolCall && !b.Text.IsObject() {
+			patch := record.Patch()
+			patch.Replace(tree.Blocks(record.At("message", "content"), readBlock)[index].Stored, jsonl.Set(b.Stored, b.Arguments(), "input"))
+			record = patch.Apply()
+		}
+	}
+	return record, "the input of a tool call is not an object"
+}
+
+// Echoes implements [tree.Echoer]: a result is stored a second time, for the screen.
+func (format) Echoes(record jsonl.Value) jsonl.Value { return record.Get("toolUseResult") }

@@ -1,0 +1,226 @@
+package claude
+
+import (
+	"slices"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+type writer struct {
+	*tree.Draft
+	out     *jsonl.Writer
+	stamp   jsonl.Value // still to be put on the first record of the chain
+	active  []bool
+	chained bool
+}
+
+func (format) Write(out *jsonl.Writer, d *tree.Draft) error {
+	if err := checkHead(d); err != nil {
+		return err
+	}
+	w := &writer{Draft: d, out: out, active: d.OnBranch()}
+	firstGone := d.Same && d.Link.Linked() && d.Position(d.Source, min(0, len(d.Source.Entries)-1)) != 0
+	if stamp, ok := d.Stamp(); ok || firstGone {
+		w.stamp = jsonl.Set(stamp.JSON(), d.Created, "created")
+	}
+	asides := d.Asides()
+	w.asides(asides[tree.None])
+	for i := range d.Items {
+		if d.Items[i].From == nil {
+			w.note(i)
+		} else if err := w.copy(i); err != nil {
+			return err
+		}
+		w.asides(asides[i])
+	}
+	w.ending()
+	return nil
+}
+
+// checkHead refuses a head from which the client would replay another branch's compaction.
+func checkHead(d *tree.Draft) error {
+	active := d.OnBranch()
+	for i := range d.Items {
+		if it := &d.Items[i]; it.From != nil && it.Kind() == tree.Compaction && !active[i] && d.Head != d.Position(it.From, it.From.Head) {
+			return behindCompaction(it.From)
+		}
+	}
+	return nil
+}
+
+func behindCompaction(s *tree.Session) error {
+	return tree.Errorf(tree.Unusable, s.Path, "Claude Code cannot resume behind a compaction in the same file").
+		Try("make a file without it: sess-branch %s:ENTRY", tree.Quote(s.Path))
+}
+
+func (w *writer) asides(asides []*tree.Entry) {
+	for _, aside := range asides {
+		record, err := w.Fetch(w.Source, aside)
+		w.out.Fail(err)
+		w.out.Record(w.rehome(record))
+	}
+}
+
+// rehome gives a record the new session's id and working directory.
+func (w *writer) rehome(record jsonl.Value) jsonl.Value {
+	patch := record.Patch()
+	if !w.Same {
+		patch.Replace(record.Get("sessionId"), w.ID)
+	}
+	if cwd := record.Get("cwd"); w.MoveCwd != nil && w.MoveCwd(cwd.View()) != cwd.View() {
+		patch.Replace(cwd, w.MoveCwd(cwd.View()))
+	}
+	return patch.Apply()
+}
+
+// chain writes a record of the chain. The first carries our stamp, where the client's own forks copy it.
+func (w *writer) chain(record jsonl.Value) {
+	if w.stamp.Exists() {
+		record, w.stamp = jsonl.Set(record, w.stamp, "sess"), jsonl.Value{}
+	}
+	if !w.chained && w.Cwd != "" && record.Get("cwd").View() != w.Cwd && (!w.Same || w.MoveCwd != nil) {
+		record = jsonl.Set(record, w.Cwd, "cwd")
+	}
+	w.chained = true
+	w.out.Record(record)
+}
+
+type origin struct {
+	SessionID   string `json:"sessionId"`
+	MessageUUID string `json:"messageUuid"`
+}
+
+func (w *writer) copy(i int) error {
+	record, err := w.Record(i)
+	if err != nil {
+		return err
+	}
+	it := &w.Items[i]
+	e := it.Entry()
+	record = w.rehome(record)
+	if id := w.IDOf(i); id != e.ID {
+		record = jsonl.Set(record, id, "uuid")
+	}
+	parent := tree.Optional(w.uuid(int(it.Parent)))
+	switch moved := w.Moved(i); {
+	case e.Kind == tree.Compaction:
+		if record = w.mendKept(i, record); moved {
+			record = jsonl.Set(record, parent, "logicalParentUuid")
+		}
+	case moved:
+		record = jsonl.Set(record, parent, "parentUuid")
+	}
+	if source := record.Get("sourceToolAssistantUUID").View(); source != "" {
+		if now := w.IDOf(w.Position(it.From, it.From.Index(source))); now != source && now != "" {
+			record = jsonl.Set(record, now, "sourceToolAssistantUUID")
+		}
+	}
+	if !w.Same {
+		record = jsonl.Delete(record, "sess")
+		if it.From.Subagent {
+			record = jsonl.Delete(jsonl.Set(record, false, "isSidechain"), "agentId")
+		}
+		if w.Link.Op == "" {
+			record = jsonl.Set(record, origin{w.Link.ParentID, e.ID}, "forkedFrom")
+		}
+	}
+	w.chain(record)
+	return nil
+}
+
+// uuid is the id under which children of item i hang. A change of model is no record of the chain.
+func (w *writer) uuid(i int) string {
+	for i != tree.None && w.Items[i].From == nil && w.Items[i].Kind() == tree.ModelChange {
+		i = int(w.Items[i].Parent)
+	}
+	return w.IDOf(i)
+}
+
+type preserved struct {
+	Anchor string   `json:"anchorUuid"`
+	IDs    []string `json:"uuids"`
+	All    []string `json:"allUuids"`
+}
+
+// mendKept makes a boundary list only messages that are still before it.
+func (w *writer) mendKept(i int, record jsonl.Value) jsonl.Value {
+	it := &w.Items[i]
+	s, k := it.From, it.From.Decoder.(*decoder).facts[it.Index].kept
+	var ids []string
+	for _, id := range k.ids {
+		if at := w.Position(s, s.Index(id)); at != tree.None && (at < i || s.Index(id) > int(it.Index)) {
+			ids = append(ids, w.IDOf(at))
+		}
+	}
+	anchor := w.IDOf(w.Position(s, s.Index(k.anchor)))
+	// Damage that was there before stays, unless a repair has marked the entry.
+	untouched := it.Entry().Ref != "" && (it.Change == nil || !it.Relink)
+	if len(k.ids) == 0 || untouched || slices.Equal(ids, k.ids) && anchor == k.anchor {
+		return record
+	}
+	record = jsonl.Delete(record, "compactMetadata", "preservedSegment")
+	if len(ids) == 0 || anchor == "" {
+		return jsonl.Delete(record, "compactMetadata", "preservedMessages")
+	}
+	return jsonl.Set(record, preserved{anchor, ids, ids}, "compactMetadata", "preservedMessages")
+}
+
+// ending writes the labels, the name and the pointer to the head.
+func (w *writer) ending() {
+	if !w.chained && !w.Same {
+		// The client finds no conversation in a file without a message, but one that is not the leaf is never sent.
+		w.chain(jsonl.Encode(w.userRecord(w.NewID(), "", w.Created, jsonl.Encode("(empty session)"), placeholder)))
+	}
+	for _, b := range w.KeptLabels() {
+		w.out.Record(aside(w.ID, tree.Note{Kind: tree.Label, Target: b.Target, Text: b.Text, Time: b.Time}))
+	}
+	if w.Name != "" {
+		w.out.Record(aside(w.ID, tree.Note{Kind: tree.Name, Text: w.Name}))
+	}
+	if !w.Same || w.Rearranged() {
+		w.out.Record(aside(w.ID, tree.Note{Kind: tree.Pointer, Target: w.uuid(w.Head)}))
+	}
+}
+
+type asideJSON struct {
+	Type      string         `json:"type"`
+	Title     *string        `json:"customTitle,omitempty"`
+	Leaf      *tree.Optional `json:"leafUuid,omitempty"`
+	Explicit  bool           `json:"explicit,omitempty"`
+	Target    string         `json:"target,omitempty"`
+	Label     string         `json:"label,omitempty"`
+	Model     string         `json:"model,omitempty"`
+	Data      jsonl.Value    `json:"data,omitzero"`
+	Timestamp tree.Millis    `json:"timestamp,omitzero"`
+	SessionID string         `json:"sessionId"`
+}
+
+func aside(session string, note tree.Note) jsonl.Value {
+	out := asideJSON{SessionID: session, Timestamp: note.Time}
+	switch note.Kind {
+	case tree.Name:
+		out.Type, out.Title, out.Timestamp = "custom-title", &note.Text, 0
+	case tree.Pointer:
+		out.Type, out.Leaf, out.Explicit, out.Timestamp = "last-prompt", new(tree.Optional(note.Target)), true, 0
+	case tree.Label:
+		out.Type, out.Target, out.Label = labelType, note.Target, note.Text
+	case tree.ModelChange:
+		out.Type, out.Model = modelType, note.Text
+	default:
+		out.Type, out.Data = policyType, tree.RulesJSON(session, note.Rules)
+	}
+	return jsonl.Encode(out)
+}
+
+func (format) Amend(s *tree.Session, change tree.Note) (string, []jsonl.Value, error) {
+	if change.Kind == tree.Pointer {
+		active := s.OnBranch(s.Index(change.Target))
+		for i := range s.Entries {
+			if s.Entries[i].Kind == tree.Compaction && !active[i] {
+				return "", nil, behindCompaction(s)
+			}
+		}
+	}
+	return s.Path, []jsonl.Value{aside(s.ID, change)}, nil
+}

@@ -1,0 +1,52 @@
+// Package codex reads and writes the rollouts of the Codex CLI.
+//
+// A rollout is a log. What the model is sent becomes the entries of the tree;
+// events and settings are asides. Turns that were rolled back form a dead branch.
+package codex
+
+import (
+	"crypto/rand"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+type format struct{}
+
+// Format is Codex's.
+var Format tree.Format = format{}
+
+var traits = tree.Traits{
+	Name: "codex", Title: "Codex", Frozen: true, Registry: true,
+	NeedsUTF8: true, NeedsHeaderFirst: true, MendsPairing: true, SkipsNulls: true, SendsAborted: true,
+}
+
+// Our own records, which the client ignores.
+const (
+	policyType = "sess_policy"
+	modelType  = "sess_model"
+)
+
+func (format) Traits() *tree.Traits { return &traits }
+
+func (format) Recognise(head []jsonl.Value) bool {
+	return slices.ContainsFunc(head, func(v jsonl.Value) bool {
+		recordType := v.Get("type").View()
+		return (recordType == "session_meta" || recordType == "response_item") && v.Get("payload").IsObject()
+	})
+}
+
+func (format) IsRecord(v jsonl.Value) bool {
+	return v.Get("type").IsString() && v.Get("payload").Exists()
+}
+
+func (format) NewSessionID() string { return uuid.Must(uuid.NewV7()).String() }
+
+// NewEntryID is never stored: entries are known by their position.
+func (format) NewEntryID() string { return rand.Text() }
+
+// ValidID implements [tree.Strict].
+func (format) ValidID(id string) bool { return len(id) == 36 && uuid.Validate(id) == nil }

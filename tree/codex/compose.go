@@ -1,0 +1,142 @@
+package codex
+
+import (
+	"slices"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+// The records that sess makes from neutral messages.
+
+func envelope(recordType string, t tree.Millis, payload any) jsonl.Value {
+	return jsonl.Encode(struct {
+		Timestamp tree.Millis `json:"timestamp"`
+		Type      string      `json:"type"`
+		Payload   any         `json:"payload"`
+	}{t, recordType, payload})
+}
+
+type itemJSON struct {
+	Type      string      `json:"type"`
+	Role      string      `json:"role,omitempty"`
+	Content   []blockJSON `json:"content,omitempty"`
+	Name      string      `json:"name,omitempty"`
+	Arguments string      `json:"arguments,omitempty"`
+	CallID    string      `json:"call_id,omitempty"`
+	Output    jsonl.Value `json:"output,omitzero"`
+	Failed    bool        `json:"sessError,omitempty"`
+	Injected  bool        `json:"sessInjected,omitempty"`
+}
+
+type blockJSON struct {
+	Type     string      `json:"type"`
+	Text     jsonl.Value `json:"text,omitzero"`
+	ImageURL string      `json:"image_url,omitempty"`
+}
+
+type eventJSON struct {
+	Type    string `json:"type"`
+	Message string `json:"message"`
+}
+
+type compactedJSON struct {
+	Message string     `json:"message"`
+	History []itemJSON `json:"replacement_history"`
+}
+
+type usageJSON struct {
+	Thread   string `json:"thread_id"`
+	Response string `json:"response_id"`
+	Model    string `json:"model"`
+	Usage    struct {
+		Input      int64 `json:"input_tokens"`
+		CacheRead  int64 `json:"cached_input_tokens"`
+		CacheWrite int64 `json:"cache_write_input_tokens"`
+		Output     int64 `json:"output_tokens"`
+		Reasoning  int64 `json:"reasoning_output_tokens"`
+		Total      int64 `json:"total_tokens"`
+	} `json:"usage"`
+}
+
+func content(m *tree.Message) (blocks []blockJSON) {
+	for _, b := range m.Content {
+		switch {
+		case b.Type == tree.Text && m.Role == tree.RoleAssistant:
+			blocks = append(blocks, blockJSON{Type: "output_text", Text: jsonl.Mend(b.Text)})
+		case b.Type == tree.Text:
+			blocks = append(blocks, blockJSON{Type: "input_text", Text: jsonl.Mend(b.Text)})
+		case b.Type == tree.Image:
+			blocks = append(blocks, blockJSON{Type: "input_image", ImageURL: b.URL()})
+		}
+	}
+	return blocks
+}
+
+func items(note *tree.Note) (list []itemJSON) {
+	m := &note.Message
+	blocks := content(m)
+	switch note.Kind {
+	case tree.Result:
+		output := jsonl.Encode(m.Join("\n"))
+		if slices.ContainsFunc(blocks, func(b blockJSON) bool { return b.ImageURL != "" }) {
+			output = jsonl.Encode(blocks)
+		}
+		return []itemJSON{{Type: "function_call_output", CallID: m.ToolCallID, Output: output, Failed: m.IsError}}
+	case tree.Reply:
+		if len(blocks) > 0 {
+			list = append(list, itemJSON{Type: "message", Role: tree.RoleAssistant, Content: blocks})
+		}
+		for _, b := range m.Content {
+			if b.Type == tree.ToolCall {
+				list = append(list, itemJSON{Type: "function_call", Name: b.Name, Arguments: b.Arguments().Raw(), CallID: b.ID})
+			}
+		}
+		return list
+	case tree.ModelChange:
+		return nil
+	}
+	return []itemJSON{{Type: "message", Role: tree.RoleUser, Content: blocks, Injected: note.Kind != tree.Prompt}}
+}
+
+// compose writes each message twice: as an item for the model, and as an event for the screen.
+func (w *writer) compose(i int) (records []jsonl.Value) {
+	note := w.Items[i].Note
+	m, t := &note.Message, note.Time
+	switch note.Kind {
+	case tree.ModelChange:
+		return []jsonl.Value{ownRecord(w.ID, note)}
+	case tree.Compaction:
+		history := items(note)
+		for _, kept := range w.Kept(i) {
+			history = append(history, items(w.Items[kept].Note)...)
+		}
+		return []jsonl.Value{envelope("compacted", t, compactedJSON{m.Join("\n"), history})}
+	case tree.Reply:
+		if text := m.Join("\n"); text != "" {
+			records = append(records, envelope("event_msg", t, eventJSON{"agent_message", text}))
+		}
+	}
+	for _, item := range items(note) {
+		record := envelope("response_item", t, item)
+		if m.Model != "" && m.Model != w.model {
+			record, w.model = jsonl.Set(record, m.Model, "sessModel"), m.Model
+		}
+		records = append(records, record)
+	}
+	if note.Kind == tree.Prompt {
+		records = append(records, envelope("event_msg", t, eventJSON{"user_message", m.Join("\n")}))
+	}
+	if u := m.Usage; u != nil && u.Tokens() > 0 {
+		spent := usageJSON{Thread: w.ID, Response: u.Origin()}
+		_, spent.Model = tree.SplitModel(m.Model)
+		counts := &spent.Usage
+		counts.Input, counts.CacheRead, counts.CacheWrite, counts.Output, counts.Total = u.Tokens()-u.Output, u.CacheRead, u.CacheWrite, u.Output, u.Tokens()
+		record := jsonl.Set(envelope("token_usage_record", t, spent), u.Origin(), tree.UsageField)
+		if cost := u.RecordedCost(); cost != nil {
+			record = jsonl.Set(record, *cost, "sessCost")
+		}
+		records = append(records, record)
+	}
+	return records
+}

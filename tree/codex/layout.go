@@ -1,0 +1,173 @@
+package codex
+
+import (
+	"cmp"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/uuid"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+const (
+	archive   = "archived_sessions"
+	nameIndex = "session_index.jsonl"
+)
+
+func defaultHome() string { return cmp.Or(tree.AbsDir(os.Getenv("CODEX_HOME")), tree.Home(".codex")) }
+
+func (format) Stores() []tree.Store {
+	return append(tree.StoreIn(defaultHome(), "sessions"), tree.StoreIn(defaultHome(), archive)...)
+}
+
+func (format) Folder(_ string, created tree.Millis) string {
+	return filepath.FromSlash(created.Time().Format("2006/01/02"))
+}
+
+const nameTime = "2006-01-02T15-04-05"
+
+func (format) FileName(id string, created tree.Millis) string {
+	return "rollout-" + created.Time().Format(nameTime) + "-" + id + ".jsonl"
+}
+
+// threadInName is the first id in a file's name. After a revert, a second names the rollout.
+func threadInName(path string) string {
+	stem, _, _ := strings.Cut(tree.Stem(path), "_")
+	return stem[max(0, len(stem)-36):]
+}
+
+// rootOf is the directory that holds a rollout's dated folders, or "".
+func rootOf(path string) string {
+	dir := filepath.Dir(path)
+	if filepath.Base(dir) == archive {
+		return filepath.Join(filepath.Dir(dir), "sessions")
+	}
+	root := filepath.Dir(filepath.Dir(filepath.Dir(dir)))
+	if _, err := time.Parse("2006/01/02", strings.TrimLeft(filepath.ToSlash(strings.TrimPrefix(dir, root)), "/")); err != nil {
+		return ""
+	}
+	return root
+}
+
+func homeOf(path string) string {
+	if root := rootOf(path); filepath.Base(root) == "sessions" {
+		return filepath.Dir(root)
+	}
+	return ""
+}
+
+func (format) Root(info *tree.Info) string { return rootOf(info.Path) }
+
+func (format) Arranged(dir string) bool {
+	return slices.ContainsFunc(tree.Names(dir), func(year string) bool {
+		days, _ := fs.Glob(os.DirFS(dir), year+"/[01][0-9]/[0-3][0-9]")
+		return len(year) == 4 && len(days) > 0
+	})
+}
+
+func (format) SideDir(_, _ string) string { return "" }
+
+// findRollout looks for a base: beside the fork, on the day that its id gives, and then everywhere.
+func findRollout(fork, id string) string {
+	parsed, err := uuid.Parse(id)
+	if err != nil {
+		return ""
+	}
+	in := func(dir string) string {
+		for _, name := range tree.Names(dir) { // sorted, so a plain file comes before its compressed form
+			if path := filepath.Join(dir, name); strings.HasSuffix(tree.Stem(name), id) {
+				if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+					return path
+				}
+			}
+		}
+		return ""
+	}
+	root := cmp.Or(rootOf(fork), filepath.Join(defaultHome(), "sessions"))
+	day := format{}.Folder("", tree.Millis(time.Unix(parsed.Time().UnixTime()).UnixMilli()))
+	for _, dir := range []string{filepath.Dir(fork), filepath.Join(root, day), filepath.Join(filepath.Dir(root), archive)} {
+		if path := in(dir); path != "" {
+			return path
+		}
+	}
+	days, _ := fs.Glob(os.DirFS(root), "*/*/*")
+	for _, day := range days {
+		if path := in(filepath.Join(root, day)); path != "" {
+			return path
+		}
+	}
+	return ""
+}
+
+// Complete implements [tree.Completer]: it adds names, and marks the files that a revert has replaced.
+func (format) Complete(infos []*tree.Info) {
+	names, homes := map[string]map[string]string{}, map[string]string{}
+	latest := map[[2]string]*tree.Info{}
+	for _, info := range infos {
+		dir := filepath.Dir(info.Path)
+		if _, known := homes[dir]; !known {
+			homes[dir] = homeOf(info.Path)
+		}
+		home := homes[dir]
+		if names[home] == nil {
+			names[home] = readNames(home)
+		}
+		if name, ok := names[home][info.ID]; ok {
+			info.Name = name
+		}
+		key := [2]string{cmp.Or(home, dir), info.ID}
+		older := latest[key]
+		if older == nil || cmp.Or(cmp.Compare(info.Created, older.Created), cmp.Compare(len(older.Path), len(info.Path))) > 0 {
+			latest[key], info = info, older
+		}
+		if info != nil && (len(latest[key].Bases) > 0 || strings.Contains(tree.Stem(latest[key].Path), "_") || strings.HasPrefix(info.Path, latest[key].Path)) {
+			info.Superseded = true
+		}
+	}
+}
+
+func readNames(home string) map[string]string {
+	names := map[string]string{}
+	if home != "" {
+		for record := range jsonl.Records(filepath.Join(home, nameIndex)) {
+			names[record.Get("id").Str()] = record.Get("thread_name").Str()
+		}
+	}
+	return names
+}
+
+// Holder probes the client's lock for an instant; a longer hold would make a resume fail.
+func (f format) Holder(info *tree.Info) string {
+	path := filepath.Join(cmp.Or(homeOf(info.Path), defaultHome()), "thread-writer-locks", info.ID+".lock")
+	if file, err := os.Stat(path); err != nil || !f.ValidID(info.ID) || !file.Mode().IsRegular() {
+		return ""
+	}
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	free, err := lock.TryRLock()
+	if _ = lock.Close(); free || err != nil {
+		return ""
+	}
+	return "Codex"
+}
+
+// Resume never points the client at another home: that would load the archive's configuration.
+func (f format) Resume(s *tree.Session, args []string) ([]string, error) {
+	switch {
+	case tree.RealDir(homeOf(s.Path)) != tree.RealDir(defaultHome()) || !f.ValidID(s.ID):
+		return nil, tree.Errorf(tree.Unusable, s.Path, "Codex resumes only what is in its home directory").Try("sess-import %s", tree.Quote(s.Path))
+	case filepath.Base(filepath.Dir(s.Path)) == archive:
+		return nil, tree.Errorf(tree.Unusable, s.Path, "Codex does not resume an archived thread").Try("codex unarchive %s", s.ID)
+	}
+	command := []string{"codex", "resume", s.ID}
+	if _, model := tree.SplitModel(s.ChosenModel()); model != "" {
+		command = append(command, "--model="+model)
+	}
+	return append(command, args...), nil
+}

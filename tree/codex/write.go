@@ -1,0 +1,180 @@
+package codex
+
+import (
+	"cmp"
+	"path/filepath"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+type writer struct {
+	*tree.Draft
+	out       *jsonl.Writer
+	paginated bool
+	model     string // the last one written
+	next      int64  // the next ordinal
+}
+
+// Write always makes a rollout that stands alone: what a fork refers to is copied in.
+func (format) Write(out *jsonl.Writer, d *tree.Draft) error {
+	w := &writer{Draft: d, out: out}
+	if d.Native() {
+		for _, fault := range d.Source.Faults {
+			if fault.Rule == tree.BaseMissing && d.Link.Op != tree.Repair {
+				return tree.Errorf(tree.Unusable, d.Source.Path, "%s", fault.Message).At(fault.Line).Try("put that file beside this one")
+			}
+		}
+		w.paginated = d.Source.Decoder.(*decoder).Paginated
+	}
+	w.line(w.header(), true)
+	asides := d.Asides()
+	w.asides(asides[tree.None], 0)
+	for i := range d.Items {
+		w.asides(asides[i], tree.Ahead)
+		switch it := &d.Items[i]; {
+		case it.From == nil:
+			for _, record := range w.compose(i) {
+				w.line(record, true)
+			}
+		case it.Kind() == tree.Pointer && int(it.Parent) == i-1: // the turns that it undid are not here
+		default:
+			record, err := d.Record(i)
+			out.Fail(err)
+			w.line(w.withoutInstructions(record), false)
+		}
+		w.asides(asides[i], 0)
+	}
+	return nil
+}
+
+// line numbers a record. A file that keeps its identity keeps its numbers too, since gaps do no harm.
+func (w *writer) line(record jsonl.Value, fresh bool) {
+	if w.paginated && (fresh || !w.Same) {
+		record = jsonl.Set(record, w.next, "ordinal")
+	}
+	w.next = record.Get("ordinal").Int() + 1
+	w.out.Record(record)
+}
+
+func (w *writer) asides(asides []*tree.Entry, when tree.Flags) {
+	for _, aside := range asides {
+		if aside.Flags&tree.Ahead != when || aside.Kind == tree.Header && (!w.Same || w.Drops(tree.Instruction)) {
+			continue
+		}
+		record, err := w.Fetch(w.Source, aside)
+		w.out.Fail(err)
+		if aside.Kind == tree.Permission {
+			record = w.rehome(record, "payload", "thread_settings")
+		}
+		w.line(record, false)
+	}
+}
+
+// rehome moves the directories in a header or in settings, either of which the client may go by.
+func (w *writer) rehome(record jsonl.Value, path ...string) jsonl.Value {
+	if w.MoveCwd == nil {
+		return record
+	}
+	patch, holder := record.Patch(), record.At(path...)
+	patch.Replace(holder.Get("cwd"), w.Cwd)
+	for root := range holder.Get("runtime_workspace_roots").Items() {
+		patch.Replace(root, w.MoveCwd(root.View()))
+	}
+	return patch.Apply()
+}
+
+func (w *writer) withoutInstructions(record jsonl.Value) jsonl.Value {
+	if !w.Drops(tree.Instruction) {
+		return record
+	}
+	patch := record.Patch()
+	for item := range record.At("payload", "replacement_history").Items() {
+		if kind, _ := classify(item, item.Get("type").View()); kind == tree.Instruction {
+			patch.Remove(item)
+		}
+	}
+	if !patch.Changed() {
+		return record
+	}
+	return jsonl.Delete(patch.Apply(), "payload", "replacement_history_metadata") // it lines up with the old list
+}
+
+type metaJSON struct {
+	Originator string `json:"originator"`
+	Version    string `json:"cli_version"`
+	Source     string `json:"source"`
+}
+
+func (w *writer) header() jsonl.Value {
+	h := w.rehome(w.Header(envelope("session_meta", w.Created, metaJSON{"sess", "0.0.0", "cli"})), "payload")
+	meta := h.Get("payload")
+	drop := func(keys ...string) {
+		for _, key := range keys {
+			meta = jsonl.Delete(meta, key)
+		}
+	}
+	drop("history_base", "forked_from_ordinal_exclusive")
+	if w.Drops(tree.Instruction) {
+		drop("base_instructions")
+	}
+	if meta.Get("cwd").View() != w.Cwd {
+		meta = jsonl.Set(meta, w.Cwd, "cwd")
+	}
+	if !w.Same {
+		if meta.At("source", "subagent").Exists() {
+			meta = jsonl.Set(meta, "cli", "source")
+			drop("thread_source")
+		}
+		drop("sess", "forked_from_id", "attached_thread", "parent_thread_id", "agent_nickname", "agent_role", "agent_path", "subagent_history_start_ordinal")
+		meta = jsonl.Set(jsonl.Set(jsonl.Set(meta, w.ID, "id"), w.ID, "session_id"), w.Created, "timestamp")
+		if h = jsonl.Set(h, w.Created, "timestamp"); w.Native() && w.Link.Kind == tree.Fork && (format{}).ValidID(w.Link.ParentID) {
+			meta = jsonl.Set(meta, w.Link.ParentID, "forked_from_id")
+		}
+	}
+	if stamp, ok := w.Stamp(); ok {
+		meta = jsonl.Set(meta, stamp.JSON(), "sess")
+	}
+	if w.Name != "" {
+		meta = jsonl.Set(meta, w.Name, "sess", "name")
+	}
+	return jsonl.Set(h, meta, "payload")
+}
+
+type nameJSON struct {
+	ID      string      `json:"id"`
+	Name    string      `json:"thread_name"`
+	Updated tree.Millis `json:"updated_at"`
+}
+
+func (format) Amend(s *tree.Session, change tree.Note) (string, []jsonl.Value, error) {
+	switch change.Kind {
+	case tree.Name:
+		home := homeOf(s.Path)
+		if home == "" {
+			return "", nil, tree.Errorf(tree.Unusable, s.Path, "Codex keeps names in its home directory, and this file is in none").Try("sess-import %s", tree.Quote(s.Path))
+		}
+		return filepath.Join(home, nameIndex), []jsonl.Value{jsonl.Encode(nameJSON{s.ID, change.Text, change.Time})}, nil
+	case tree.Label:
+		return "", nil, tree.Unsupported(s, "a label")
+	case tree.Pointer:
+		return "", nil, tree.Unsupported(s, "switching branches").Try("fork there instead: sess-branch %s:ENTRY", tree.Quote(s.Path))
+	}
+	// A running client numbers its lines from memory.
+	if err := s.NeedUnheld(); err != nil {
+		return "", nil, err
+	}
+	record := ownRecord(s.ID, &change)
+	if d := s.Decoder.(*decoder); d.Paginated {
+		record = jsonl.Set(record, d.Ordinal+1, "ordinal")
+	}
+	return s.Path, []jsonl.Value{record}, nil
+}
+
+func ownRecord(session string, note *tree.Note) jsonl.Value {
+	t := cmp.Or(note.Time, tree.Now())
+	if note.Kind == tree.Policy {
+		return envelope(policyType, t, tree.RulesJSON(session, note.Rules))
+	}
+	return envelope(modelType, t, jsonl.Set(jsonl.Value{}, note.Text, "model"))
+}

@@ -1,0 +1,62 @@
+package convert
+
+import (
+	"slices"
+	"strings"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+// compaction makes the target see what the source saw just after summarising.
+// Agents put what they keep before the summary or after it; a draft has only
+// "the summary, then a run of earlier items".
+func (c *converter) compaction(p *place, entry int, summary tree.Message) error {
+	var before, after []tree.Message
+	side := &before
+	for m, err := range c.source.Format.Replay(c.source, entry) {
+		switch {
+		case err != nil:
+			return err
+		case side == &before && m.Entry == entry && m.Role != tree.RoleSystem && m.Join("\n") == summary.Join("\n"):
+			side = &after
+		case m.Role != tree.RoleSystem && !m.Standing:
+			*side = append(*side, m)
+		}
+	}
+	if summary.Stored = (jsonl.Value{}); summary.Join("") == "" {
+		c.losses["encrypted summary"]++
+		summary.Content = []tree.Block{tree.TextBlock("(Earlier messages were compacted by the provider.)")}
+	}
+	if c.keepsStart(before, entry) {
+		*p = c.at(before[len(before)-1].Entry)
+		summary.Role = tree.RoleBranch
+		c.message(p, entry, summary, tree.BranchSummary, false)
+		return nil
+	}
+	if len(before) > 0 {
+		var texts []string
+		for _, m := range append(before, summary) {
+			texts = append(texts, tree.Describe([]tree.Message{m}))
+		}
+		summary.Content = []tree.Block{tree.TextBlock(strings.Join(texts, "\n\n"))}
+	}
+	c.close(p, summary.Time)
+	keeps := tree.None
+	if at := slices.IndexFunc(after, func(m tree.Message) bool { return m.Entry != entry && c.first[m.Entry] != tree.None }); at >= 0 {
+		keeps, after = c.first[after[at].Entry], nil
+	}
+	c.add(p, entry, tree.Compaction, summary)
+	c.draft.Items[p.item].Keeps = int32(keeps + 1)
+	// What the source keeps inside the compaction itself follows as copies.
+	for _, m := range after {
+		m.Usage = nil
+		c.message(p, tree.None, m, tree.Injected, false)
+	}
+	return nil
+}
+
+// keepsStart reports whether the compaction leaves the start of the conversation as it was.
+func (c *converter) keepsStart(before []tree.Message, entry int) bool {
+	return slices.ContainsFunc(before, func(m tree.Message) bool { return m.Role == tree.RoleAssistant && m.Entry != entry })
+}

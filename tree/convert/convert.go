@@ -1,0 +1,256 @@
+// Package convert plans a session of one agent from a session of another.
+package convert
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+// Op marks a conversion in the link to its origin.
+const Op = "convert"
+
+// Losses counts what the target cannot hold, by a singular noun.
+type Losses map[string]int
+
+func (l Losses) String() string {
+	var parts []string
+	for what, n := range l {
+		parts = append(parts, tree.Count(n, what))
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, ", ")
+}
+
+// A place is the state of the conversion at the end of one branch.
+type place struct {
+	item     int            // the last one written
+	reply    int            // the item of the reply that later pieces join
+	open     []tree.Block   // its calls that have no result yet
+	deferred []tree.Message // injected text that must not come between a call and its result
+	renamed  map[string]string
+}
+
+type converter struct {
+	source  *tree.Session
+	draft   *tree.Draft
+	losses  Losses
+	first   []int // the first item made of each entry
+	places  []place
+	callIDs map[string]bool
+	edited  map[int]tree.Message // what the model sees of the entries in the active context
+}
+
+// To plans the conversion of s, resuming at head. It keeps other branches if
+// whole is set and the target has them.
+func To(target tree.Format, s *tree.Session, head int, whole bool) (*tree.Draft, Losses, error) {
+	path, _, err := s.Trace(head)
+	if err = cmp.Or(s.NeedHeader(), err); err != nil {
+		return nil, nil, err
+	}
+	d := s.Derive(head, Op)
+	d.Format, d.ID, d.Name = target, target.NewSessionID(), s.Name
+	c := &converter{source: s, draft: d, losses: Losses{}, callIDs: map[string]bool{}, places: make([]place, len(s.Entries))}
+	c.first = slices.Repeat([]int{tree.None}, len(s.Entries))
+	if err := c.readEdits(head); err != nil {
+		return nil, nil, err
+	}
+	tips := []int{head}
+	if others := slices.DeleteFunc(s.Tips(), func(tip int) bool { return tip == head }); whole && target.Traits().Branches {
+		path, tips = s.TopDown(), append(others, head)
+	} else if whole && len(others) > 0 {
+		c.losses["other branch"] = len(others)
+	}
+	for _, i := range path {
+		if err := c.entry(i); err != nil {
+			return nil, nil, err
+		}
+	}
+	for _, tip := range tips {
+		p := c.at(tip)
+		c.close(&p, 0)
+		d.Head = p.item
+	}
+	c.labels()
+	return d, c.losses, nil
+}
+
+func (c *converter) at(i int) place {
+	if i == tree.None {
+		return place{item: tree.None, reply: tree.None}
+	}
+	return c.places[i]
+}
+
+// readEdits notes how context edits change the active branch, since no other format has them.
+func (c *converter) readEdits(head int) error {
+	s := c.source
+	c.edited = map[int]tree.Message{}
+	window := s.Format.Window(s, head)
+	for _, i := range s.Branch(head) {
+		if e := &s.Entries[i]; e.Kind == tree.Edit && (e.Is(tree.Hides) || slices.Contains(window, s.Index(e.Ref))) {
+			c.edited[s.Index(e.Ref)] = tree.Message{}
+		}
+	}
+	if len(c.edited) == 0 {
+		return nil
+	}
+	for m, err := range s.Format.Replay(s, head) {
+		if err != nil {
+			return err
+		}
+		if _, ok := c.edited[m.Entry]; ok {
+			c.edited[m.Entry] = m
+		}
+	}
+	return nil
+}
+
+func (c *converter) entry(i int) error {
+	s, e := c.source, &c.source.Entries[i]
+	p := c.at(s.Parent(i))
+	defer func() { c.places[i] = p }()
+	messages, err := s.Read(i)
+	switch {
+	case err != nil || e.Is(tree.Shadowed):
+		return err
+	case e.Kind == tree.Instruction:
+		c.losses["system prompt or reminder"]++
+		return nil
+	case e.Is(tree.Resets):
+		messages = []tree.Message{tree.TextMessage(tree.RoleCompaction, "(The earlier conversation was cleared.)", e.Time)}
+	}
+	for _, m := range messages {
+		if edit, ok := c.edited[i]; ok {
+			m.Content = edit.Content
+		}
+		switch edit, ok := c.edited[i]; {
+		case ok && edit.Role == "":
+			c.losses["hidden message"]++
+		case e.Is(tree.Withheld) || m.Aborted() && !s.Format.Traits().SendsAborted:
+			c.losses["failed or withheld message"]++
+		case m.Role == tree.RoleCompaction:
+			if err := c.compaction(&p, i, m); err != nil {
+				return err
+			}
+		default:
+			c.message(&p, i, m, e.Kind, e.Is(tree.Continues))
+		}
+	}
+	return nil
+}
+
+func (c *converter) add(p *place, entry int, kind tree.Kind, m tree.Message) {
+	c.draft.Head = p.item
+	c.draft.Add(tree.Note{Kind: kind, Message: m})
+	if p.item = c.draft.Head; entry != tree.None && c.first[entry] == tree.None {
+		c.first[entry] = p.item
+	}
+}
+
+// close answers the calls that are still open, as pi does, and lets deferred text follow.
+func (c *converter) close(p *place, t tree.Millis) {
+	for _, call := range p.open {
+		c.add(p, tree.None, tree.Result, tree.FailedResult(&call, "No result provided", t))
+	}
+	for _, m := range p.deferred {
+		c.add(p, m.Entry, tree.Injected, m)
+	}
+	p.open, p.deferred, p.reply = nil, nil, tree.None
+}
+
+func (c *converter) message(p *place, entry int, m tree.Message, kind tree.Kind, continues bool) {
+	m.Content, m.Stored = c.portable(m.Content), jsonl.Value{}
+	switch {
+	case m.Role == tree.RoleToolResult:
+		at := slices.IndexFunc(p.open, func(call tree.Block) bool { return call.ID == p.renamed[m.ToolCallID] })
+		if at < 0 {
+			c.losses["orphan tool result"]++
+			return
+		}
+		m.ToolCallID, m.ToolName = p.open[at].ID, p.open[at].Name
+		p.open = slices.Delete(slices.Clone(p.open), at, at+1)
+		c.add(p, entry, tree.Result, m)
+	case m.Role == tree.RoleAssistant:
+		c.reply(p, entry, m, continues)
+	case len(m.Content) == 0:
+	case kind == tree.Prompt || kind == tree.BranchSummary:
+		c.close(p, m.Time)
+		c.add(p, entry, kind, m)
+	default:
+		if m.Role = tree.RoleUser; p.reply != tree.None && c.draft.Items[p.reply].Note.Message.Stop() == "toolUse" {
+			p.deferred = append(slices.Clip(p.deferred), m)
+		} else {
+			c.add(p, entry, tree.Injected, m)
+		}
+	}
+}
+
+func (c *converter) reply(p *place, entry int, m tree.Message, continues bool) {
+	if !continues || p.reply == tree.None {
+		c.close(p, m.Time)
+		p.renamed = map[string]string{}
+	}
+	for n := range m.Content {
+		if b := &m.Content[n]; b.Type == tree.ToolCall {
+			p.renamed[b.ID] = c.callID(b.ID)
+			b.ID, b.Name = p.renamed[b.ID], cmp.Or(plain(b.Name), "tool")
+			p.open = append(slices.Clip(p.open), *b)
+		}
+	}
+	if p.reply != tree.None {
+		c.draft.Items[p.reply].Note.Message.Absorb(m)
+	} else if len(m.Content) > 0 {
+		c.add(p, entry, tree.Reply, m)
+		p.reply = p.item
+	}
+}
+
+func (c *converter) portable(blocks []tree.Block) []tree.Block {
+	return slices.DeleteFunc(slices.Clone(blocks), func(b tree.Block) bool {
+		switch {
+		case b.Type == tree.Text:
+			return strings.TrimSpace(b.Text.Prefix(64)) == "" && strings.TrimSpace(b.Text.View()) == "" // providers reject it
+		case b.Type == tree.ToolCall, b.Type == tree.Image && !b.Missing:
+			return false
+		case b.Type == tree.Thinking && b.Signature.View() != "":
+			c.losses["signed thinking or encrypted reasoning block"]++
+		default:
+			c.losses[cmp.Or(plain(b.Type), "unknown")+" block"]++
+		}
+		return true
+	})
+}
+
+// plain is the part of a name that every provider accepts.
+func plain(name string) string {
+	return tree.Cut(strings.Map(func(r rune) rune {
+		if r == '-' || tree.SafeID(string(r)) {
+			return r
+		}
+		return '_'
+	}, name), 64)
+}
+
+// callID keeps an id that every provider accepts and that is not in use yet.
+func (c *converter) callID(id string) string {
+	for id == "" || len(id) > 40 || plain(id) != id || c.callIDs[id] {
+		id = fmt.Sprintf("call_%016x", tree.UsageKey(id, fmt.Sprint(len(c.callIDs))))
+	}
+	c.callIDs[id] = true
+	return id
+}
+
+func (c *converter) labels() {
+	for _, b := range c.source.Labels {
+		if i := c.source.Index(b.Target); i != tree.None && c.first[i] != tree.None && c.draft.Format.Traits().Branches {
+			c.draft.Items[c.first[i]].Label = &b
+		} else if i != tree.None {
+			c.losses["label"]++
+		}
+	}
+}

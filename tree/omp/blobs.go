@@ -1,0 +1,84 @@
+package omp
+
+import (
+	"encoding/base64"
+	"encoding/hex"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+const blobPrefix = "blob:sha256:"
+
+// blobName is the hash that a string refers to, or "". Nothing else may become a path.
+func blobName(v jsonl.Value) string {
+	name, ok := strings.CutPrefix(v.Prefix(100), blobPrefix)
+	if _, err := hex.DecodeString(name); !ok || err != nil || len(name) != 64 {
+		return ""
+	}
+	return name
+}
+
+// findBlob looks in the blobs directory of each directory above the session, and then the agent's.
+func findBlob(session, name string) string {
+	for dir := filepath.Dir(session); ; dir = filepath.Dir(dir) {
+		last := dir == filepath.Dir(dir)
+		if last {
+			dir = agentDir()
+		}
+		path := filepath.Join(dir, "blobs", name)
+		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+			return path
+		}
+		if last {
+			return ""
+		}
+	}
+}
+
+// fillBlobs puts image data back in the place of its reference.
+func fillBlobs(s *tree.Session, messages []tree.Message) {
+	for i := range messages {
+		m := &messages[i]
+		patch := m.Stored.Patch()
+		for n, b := range m.Content {
+			if name := blobName(b.Text); b.Type == tree.Image && name != "" {
+				data, err := os.ReadFile(findBlob(s.Path, name))
+				if m.Content[n].Missing = err != nil; err == nil {
+					m.Content[n].Text = jsonl.Encode(base64.StdEncoding.EncodeToString(data))
+					patch.Replace(b.Text, m.Content[n].Text)
+				}
+			}
+		}
+		m.Stored = patch.Apply()
+	}
+}
+
+// Shared implements [tree.Sharer].
+func (format) Shared(s *tree.Session, path string) (copies []tree.Copy, err error) {
+	target := filepath.Dir(path)
+	if root := (layout{}).Root(&tree.Info{Path: path}); root != "" {
+		target = filepath.Dir(root)
+	}
+	for i := range s.Entries {
+		record, failure := s.Record(&s.Entries[i])
+		if failure != nil {
+			return nil, failure
+		}
+		for text := range record.Strings() {
+			name := blobName(text)
+			if name == "" {
+				continue
+			}
+			if from := findBlob(s.Path, name); from != "" {
+				copies = append(copies, tree.Copy{From: from, To: filepath.Join(target, "blobs", name)})
+			} else {
+				err = tree.Errorf(tree.NotFound, s.Path, "the image in blob %s is not found", name).At(s.Entries[i].Line)
+			}
+		}
+	}
+	return copies, err
+}

@@ -1,0 +1,83 @@
+package omp
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sess/jsonl"
+	"sess/tree"
+	"sess/tree/pi"
+)
+
+type layout struct{}
+
+func agentDir() string {
+	if dir := os.Getenv("PI_CODING_AGENT_DIR"); dir != "" {
+		return tree.AbsDir(dir)
+	}
+	config, data := cmp.Or(os.Getenv("PI_CONFIG_DIR"), ".omp"), filepath.Join(os.Getenv("XDG_DATA_HOME"), "omp")
+	if profile := cmp.Or(os.Getenv("OMP_PROFILE"), os.Getenv("PI_PROFILE")); profile != "" {
+		config, data = filepath.Join(config, "profiles", profile), filepath.Join(data, "profiles", profile)
+	}
+	if _, err := os.Stat(data); err == nil && filepath.IsAbs(data) {
+		return data
+	}
+	return tree.Home(config, "agent")
+}
+
+func (layout) Stores() []tree.Store {
+	stores := append(tree.StoreIn(agentDir(), "sessions"), tree.StoreIn(agentDir(), filepath.Join("archive", "sessions"))...)
+	if flat := os.Getenv("PI_CODING_AGENT_SESSION_DIR"); flat != "" {
+		return append([]tree.Store{{Dir: tree.AbsDir(flat), Flat: true}}, stores...)
+	}
+	return stores
+}
+
+func (layout) Folder(cwd string, created tree.Millis) string {
+	if rest, ok := tree.Within(cwd, tree.RealDir(tree.Home())); ok {
+		return cmp.Or(pi.Dashes(rest), "-")
+	}
+	if rest, ok := tree.Within(cwd, tree.RealDir(os.TempDir())); ok {
+		return "-tmp" + pi.Dashes(rest)
+	}
+	return pi.Format.Folder(cwd, created)
+}
+
+func (layout) FileName(id string, created tree.Millis) string { return pi.Format.FileName(id, created) }
+
+// Root looks past the directories in which subagents nest. A fork of an archived session is a live one.
+func (layout) Root(info *tree.Info) string {
+	dir := filepath.Dir(info.Path)
+	for info.Subagent && !strings.HasPrefix(filepath.Base(dir), "-") && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	if !strings.HasPrefix(filepath.Base(dir), "-") {
+		return ""
+	}
+	if agent, archived := strings.CutSuffix(filepath.Dir(dir), filepath.Join("archive", "sessions")); archived {
+		return filepath.Join(agent, "sessions")
+	}
+	return filepath.Dir(dir)
+}
+
+func (layout) Arranged(dir string) bool {
+	return slices.ContainsFunc(tree.Names(dir), func(bucket string) bool {
+		return strings.HasPrefix(bucket, "-") && slices.ContainsFunc(tree.Names(filepath.Join(dir, bucket)), func(name string) bool {
+			return jsonl.ReadSmall(filepath.Join(dir, bucket, name)).Get("type").View() == "title"
+		})
+	})
+}
+
+func (layout) SideDir(path, _ string) string {
+	return filepath.Join(filepath.Dir(path), tree.Stem(path))
+}
+
+// Holder cannot tell: the agent's locks last for one write.
+func (layout) Holder(*tree.Info) string { return "" }
+
+func (layout) Resume(s *tree.Session, args []string) ([]string, error) {
+	return append([]string{"omp", "--resume", s.Path}, args...), nil
+}

@@ -1,0 +1,179 @@
+package opencode
+
+import (
+	"cmp"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+// The messages that sess makes from neutral ones.
+
+type modelJSON struct {
+	Provider string `json:"providerID"`
+	Model    string `json:"modelID"`
+}
+
+type infoJSON struct {
+	ID      string     `json:"id"`
+	Session string     `json:"sessionID"`
+	Role    string     `json:"role"`
+	Time    times      `json:"time"`
+	Agent   string     `json:"agent"`
+	Chosen  *modelJSON `json:"model,omitempty"`
+	*replyJSON
+}
+
+type replyJSON struct {
+	modelJSON
+	Parent string `json:"parentID"`
+	Mode   string `json:"mode"`
+	Path   struct {
+		Cwd  string `json:"cwd"`
+		Root string `json:"root"`
+	} `json:"path"`
+	Cost   float64 `json:"cost"`
+	Tokens struct {
+		Input     int64 `json:"input"`
+		Output    int64 `json:"output"`
+		Reasoning int64 `json:"reasoning"`
+		Cache     struct {
+			Read  int64 `json:"read"`
+			Write int64 `json:"write"`
+		} `json:"cache"`
+	} `json:"tokens"`
+	Finish  string `json:"finish"`
+	Summary bool   `json:"summary,omitempty"`
+}
+
+type partJSON struct {
+	ID        string      `json:"id"`
+	Session   string      `json:"sessionID"`
+	Message   string      `json:"messageID"`
+	Type      string      `json:"type"`
+	Text      jsonl.Value `json:"text,omitzero"`
+	Synthetic bool        `json:"synthetic,omitempty"`
+	Mime      string      `json:"mime,omitempty"`
+	URL       string      `json:"url,omitempty"`
+	CallID    string      `json:"callID,omitempty"`
+	Tool      string      `json:"tool,omitempty"`
+	State     *stateJSON  `json:"state,omitempty"`
+	Auto      *bool       `json:"auto,omitempty"`
+	Tail      string      `json:"tail_start_id,omitempty"`
+}
+
+type stateJSON struct {
+	Status      string      `json:"status"`
+	Input       jsonl.Value `json:"input"`
+	Output      *string     `json:"output,omitempty"`
+	Error       *string     `json:"error,omitempty"`
+	Title       string      `json:"title"`
+	Metadata    struct{}    `json:"metadata"`
+	Time        times       `json:"time"`
+	Attachments []partJSON  `json:"attachments,omitempty"`
+}
+
+func named(model string) modelJSON {
+	provider, id := tree.SplitModel(model)
+	return modelJSON{cmp.Or(provider, "unknown"), cmp.Or(id, "unknown")}
+}
+
+// begin starts a message. Time decides the order, so it must rise.
+func (doc *document) begin(t tree.Millis) infoJSON {
+	doc.clock = max(doc.clock+1, min(t, tree.Now()))
+	return infoJSON{ID: doc.newID("msg"), Session: doc.ID, Time: times{Created: int64(doc.clock)}, Agent: "build"}
+}
+
+func (doc *document) part(message, partType string) partJSON {
+	return partJSON{ID: doc.newID("prt"), Session: doc.ID, Message: message, Type: partType}
+}
+
+func (doc *document) add(info infoJSON, parts []partJSON) {
+	m := &message{Info: jsonl.Encode(info), Parts: []jsonl.Value{}}
+	for _, part := range parts {
+		m.Parts = append(m.Parts, jsonl.Encode(part))
+	}
+	doc.messages = append(doc.messages, m)
+}
+
+func (doc *document) ask(t tree.Millis, parts func(id string) []partJSON) string {
+	info := doc.begin(t)
+	info.Role, info.Chosen, doc.asked = tree.RoleUser, new(named(doc.model)), info.ID
+	doc.add(info, parts(info.ID))
+	return info.ID
+}
+
+func (doc *document) compose(i int) {
+	note := doc.Items[i].Note
+	switch note.Kind {
+	case tree.ModelChange, tree.Result: // a result is part of its call
+	case tree.Compaction:
+		doc.ask(note.Time, func(id string) []partJSON {
+			part := doc.part(id, "compaction")
+			if part.Auto = new(false); len(doc.Kept(i)) > 0 {
+				part.Tail = doc.ids[doc.IDOf(doc.Kept(i)[0])]
+			}
+			return []partJSON{part}
+		})
+		doc.reply(i)
+	case tree.Reply:
+		doc.reply(i)
+	default:
+		doc.ids[doc.IDOf(i)] = doc.ask(note.Time, func(id string) []partJSON { return doc.parts(i, id) })
+	}
+}
+
+func (doc *document) reply(i int) {
+	note := doc.Items[i].Note
+	m, info := &note.Message, doc.begin(note.Time)
+	r := &replyJSON{modelJSON: named(cmp.Or(m.Model, doc.model)), Parent: cmp.Or(doc.asked, info.ID), Mode: "build", Finish: "stop", Summary: note.Kind == tree.Compaction}
+	if r.Path.Cwd, r.Path.Root = doc.Cwd, doc.Cwd; m.Stop() == "toolUse" {
+		r.Finish = "tool-calls"
+	}
+	if u := m.Usage; u != nil {
+		r.Cost, r.Tokens.Input, r.Tokens.Output, r.Tokens.Cache.Read, r.Tokens.Cache.Write = u.Cost, u.Input, u.Output, u.CacheRead, u.CacheWrite
+		doc.origins[info.Time.Created] = u.Origin()
+	}
+	info.Role, info.Time.Completed, info.replyJSON, doc.ids[doc.IDOf(i)] = tree.RoleAssistant, info.Time.Created, r, info.ID
+	doc.add(info, doc.parts(i, info.ID))
+}
+
+func (doc *document) parts(i int, id string) (parts []partJSON) {
+	note := doc.Items[i].Note
+	for _, b := range note.Message.Content {
+		part := doc.part(id, b.Type)
+		switch b.Type {
+		case tree.Text:
+			part.Text, part.Synthetic = b.Text, note.Kind == tree.Injected || note.Kind == tree.BranchSummary
+		case tree.Image:
+			part.Type, part.Mime, part.URL = "file", b.Name, b.URL()
+		case tree.ToolCall:
+			part.Type, part.CallID, part.Tool, part.State = "tool", b.ID, b.Name, doc.state(i, id, &b)
+		}
+		parts = append(parts, part)
+	}
+	return parts
+}
+
+// state finds a call's result among the items after its reply.
+func (doc *document) state(reply int, id string, call *tree.Block) *stateJSON {
+	state := &stateJSON{Status: "error", Input: call.Arguments(), Error: new("interrupted"), Title: call.Name, Time: times{Start: int64(doc.clock), End: int64(doc.clock)}}
+	for i := reply + 1; i < len(doc.Items) && doc.Items[i].Kind() == tree.Result; i++ {
+		m := &doc.Items[i].Note.Message
+		if m.ToolCallID != call.ID {
+			continue
+		}
+		if state.Error = new(m.Join("\n")); m.IsError {
+			break
+		}
+		state.Status, state.Output, state.Error = "completed", state.Error, nil
+		for _, b := range m.Content {
+			if b.Type == tree.Image {
+				part := doc.part(id, "file")
+				part.Mime, part.URL = b.Name, b.URL()
+				state.Attachments = append(state.Attachments, part)
+			}
+		}
+	}
+	return state
+}

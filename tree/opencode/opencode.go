@@ -1,0 +1,58 @@
+// Package opencode reads and writes the documents of opencode export and
+// opencode import. It never opens the database, which also holds credentials.
+package opencode
+
+import (
+	"crypto/rand"
+	"fmt"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+type format struct{}
+
+// Format is opencode's.
+var Format tree.Format = format{}
+
+var traits = tree.Traits{Name: "opencode", Title: "opencode", Document: true, MendsPairing: true, SkipsNulls: true}
+
+func (format) Traits() *tree.Traits { return &traits }
+
+func (f format) Recognise(head []jsonl.Value) bool { return f.IsRecord(head[0]) }
+
+func (format) IsRecord(v jsonl.Value) bool {
+	return v.At("info", "id").IsString() && v.Get("messages").IsArray()
+}
+
+// newID has the client's form: a time and a counter, then random characters. Ids of one time sort by n.
+func newID(prefix string, t tree.Millis, n int) string {
+	order := uint64(t)*4096 + uint64(n)
+	if prefix == "ses" {
+		order = ^order
+	}
+	return fmt.Sprintf("%s_%012x%s", prefix, order&(1<<48-1), rand.Text()[:14])
+}
+
+func (format) NewSessionID() string { return newID("ses", tree.Now(), 1) }
+
+func (format) NewEntryID() string { return newID("msg", tree.Now(), 1) }
+
+func (format) Amend(s *tree.Session, _ tree.Note) (string, []jsonl.Value, error) {
+	return "", nil, tree.Unsupported(s, "appending to an export")
+}
+
+// There are no session directories, so most of a layout is empty.
+
+func (format) Stores() []tree.Store                     { return nil }
+func (format) Folder(string, tree.Millis) string        { return "" }
+func (format) FileName(id string, _ tree.Millis) string { return id + ".json" }
+func (format) Root(*tree.Info) string                   { return "" }
+func (format) Arranged(string) bool                     { return false }
+func (format) SideDir(_, _ string) string               { return "" }
+func (format) Holder(*tree.Info) string                 { return "" }
+
+func (format) Resume(s *tree.Session, _ []string) ([]string, error) {
+	return nil, tree.Errorf(tree.Unusable, s.Path, "opencode resumes only what is in its database").
+		Try("opencode import %s && opencode --session %s", tree.Quote(s.Path), tree.Quote(s.ID))
+}

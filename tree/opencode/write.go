@@ -1,0 +1,139 @@
+package opencode
+
+import (
+	"cmp"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+// A document is built in memory. Its ids are global keys in the database, so a new one renews them all.
+type document struct {
+	*tree.Draft
+	messages []*message
+	ids      map[string]string // the new id of each message
+	made     int
+	origins  map[int64]string
+	clock    tree.Millis
+	asked    string // the last user message
+	model    string
+}
+
+type message struct {
+	Info  jsonl.Value   `json:"info"`
+	Parts []jsonl.Value `json:"parts"`
+}
+
+func (doc *document) newID(prefix string) string {
+	doc.made++
+	return newID(prefix, doc.Created, doc.made)
+}
+
+func (format) Write(out *jsonl.Writer, d *tree.Draft) error {
+	doc := &document{Draft: d, messages: []*message{}, ids: map[string]string{}, origins: map[int64]string{}}
+	var err error
+	if doc.model, err = d.Model(); err != nil {
+		return err
+	}
+	for i := range d.Items {
+		if d.Items[i].From == nil {
+			doc.compose(i)
+		} else if err := doc.copy(i); err != nil {
+			return err
+		}
+	}
+	out.Record(jsonl.Encode(struct {
+		Info     jsonl.Value `json:"info"`
+		Messages []*message  `json:"messages"`
+	}{doc.header(), doc.messages}))
+	return nil
+}
+
+func (doc *document) copy(i int) error {
+	record, err := doc.Record(i)
+	if err != nil {
+		return err
+	}
+	m := &message{Info: record.Get("info"), Parts: []jsonl.Value{}}
+	if doc.Drops(tree.Instruction) {
+		m.Info = jsonl.Delete(m.Info, "system")
+	}
+	if doc.Drops(tree.Permission) {
+		m.Info = jsonl.Delete(m.Info, "tools")
+	}
+	if !doc.Same {
+		doc.ids[doc.IDOf(i)] = doc.newID("msg")
+		m.Info = doc.renew(m.Info, doc.ids[doc.IDOf(i)], "parentID")
+	}
+	for part := range record.Get("parts").Items() {
+		if !doc.Same {
+			part = doc.renew(part, doc.newID("prt"), "messageID", "tail_start_id")
+			patch := part.Patch()
+			for attachment := range part.At("state", "attachments").Items() {
+				patch.Replace(attachment, doc.renew(attachment, doc.newID("prt"), "messageID"))
+			}
+			part = patch.Apply()
+		}
+		m.Parts = append(m.Parts, part)
+	}
+	doc.messages, doc.clock = append(doc.messages, m), doc.Items[i].Entry().Time
+	return nil
+}
+
+// renew gives an object its new id, and follows its references to messages.
+func (doc *document) renew(v jsonl.Value, id string, references ...string) jsonl.Value {
+	patch := v.Patch()
+	patch.Replace(v.Get("id"), id)
+	patch.Replace(v.Get("sessionID"), doc.ID)
+	for _, key := range references {
+		if now, ok := doc.ids[v.Get(key).View()]; ok {
+			patch.Replace(v.Get(key), now)
+		}
+	}
+	return patch.Apply()
+}
+
+type times struct {
+	Created   int64 `json:"created,omitempty"`
+	Updated   int64 `json:"updated,omitempty"`
+	Completed int64 `json:"completed,omitempty"`
+	Start     int64 `json:"start,omitempty"`
+	End       int64 `json:"end,omitempty"`
+}
+
+func (doc *document) header() jsonl.Value {
+	info := doc.Header(struct {
+		Slug    string `json:"slug"`
+		Title   string `json:"title"`
+		Version string `json:"version"`
+	}{"sess", "Untitled", "0"})
+	if doc.Drops(tree.Permission) {
+		info = jsonl.Delete(info, "permission")
+	}
+	if doc.Cwd != "" && (!doc.Same || doc.MoveCwd != nil) {
+		info = jsonl.Set(info, doc.Cwd, "directory")
+	}
+	if !doc.Same {
+		undone, kept := doc.ids[info.At("revert", "messageID").View()]
+		if kept && doc.Head != len(doc.Items)-1 {
+			info = jsonl.Delete(jsonl.Set(info, undone, "revert", "messageID"), "revert", "partID")
+		} else {
+			info = jsonl.Delete(info, "revert")
+		}
+		// A parent would hide it from opencode's list, and the totals are the source's.
+		for _, key := range []string{"parentID", "share", "cost", "tokens"} {
+			info = jsonl.Delete(info, key)
+		}
+		info = jsonl.Set(jsonl.Set(info, doc.ID, "id"), times{Created: int64(doc.Created), Updated: int64(max(doc.Created, doc.clock))}, "time")
+	}
+	if title := doc.Name; title != "" || !doc.Native() && doc.Source != nil {
+		info = jsonl.Set(info, cmp.Or(title, tree.OneLine(cmp.Or(doc.Source, &tree.Session{}).FirstPrompt, 60), "Untitled"), "title")
+	}
+	if stamp, ok := doc.Stamp(); ok {
+		info = jsonl.Set(info, stamp.JSON(), "metadata", "sess")
+	}
+	if len(doc.origins) > 0 {
+		info = jsonl.Set(info, doc.origins, "metadata", tree.UsageField)
+	}
+	return info
+}
