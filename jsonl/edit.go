@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -184,5 +185,38 @@ func Legible(junk string) Value {
 		end = int(s.nodes[i].end)
 	}
 	v, _ := Parse(junk[:end] + "}") // absent if even that much is broken
+	return v
+}
+
+// Unbreak escapes stray backslashes and control codes in a broken line. The
+// result is absent unless that makes the line valid.
+func Unbreak(junk string) Value {
+	var out strings.Builder
+	inString := false
+	for i := 0; i < len(junk); i++ {
+		switch c := junk[i]; {
+		case c == '\\' && inString:
+			if _, escape := unicodeEscape(junk[i:]); escape == valid || i+1 < len(junk) && (commonEscape[junk[i+1]] || junk[i+1] == 'b') {
+				i++
+			}
+			out.WriteByte(c)
+			out.WriteByte(junk[i])
+		case c < ' ' && inString && c != 0: // zeros stand for bytes that are lost
+			out.WriteString(fmt.Sprintf(`\u%04x`, c))
+		default:
+			inString = inString != (c == '"')
+			out.WriteByte(c)
+		}
+	}
+	v, _ := Parse(out.String())
+	return v
+}
+
+// ReplaceText replaces text inside the strings of v, wherever it is stored without optional escapes.
+func ReplaceText(v Value, from, to string) Value {
+	inner := func(text string) string { raw := Encode(text).raw; return raw[1 : len(raw)-1] }
+	if replaced, err := Parse(strings.ReplaceAll(v.raw, inner(from), inner(to))); err == nil {
+		return replaced
+	}
 	return v
 }

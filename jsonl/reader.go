@@ -28,6 +28,12 @@ type Record struct {
 	Cause string // what is wrong with junk
 }
 
+// Two causes of junk that callers tell from invalid JSON. The second is a prefix.
+const (
+	CauseShort  = "the record is cut short"
+	CauseStream = "the stream breaks off: "
+)
+
 // A Mark is a place at which reading can start again.
 type Mark struct {
 	Off     int64
@@ -220,7 +226,7 @@ func (r *Reader) reportCut() bool {
 	if r.file.spool == nil || r.file.spool.cut == nil || r.record.Flaws&Junk != 0 && r.record.Len == 0 {
 		return false
 	}
-	r.record = Record{Span: Span{Off: r.offset(), Line: r.line}, Flaws: Junk, Cause: "the stream breaks off: " + r.file.spool.cut.Error()}
+	r.record = Record{Span: Span{Off: r.offset(), Line: r.line}, Flaws: Junk, Cause: CauseStream + r.file.spool.cut.Error()}
 	return true
 }
 

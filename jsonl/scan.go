@@ -311,7 +311,7 @@ func skipLiteral(text string, i int, literal string) (int, verdict) {
 func explain(text string, at int, v verdict) string {
 	switch {
 	case v == short || at >= len(text):
-		return "the record is cut short"
+		return CauseShort
 	case text[at] == '\\':
 		return "invalid escape at byte " + strconv.Itoa(at+1)
 	}

@@ -27,6 +27,8 @@ type Draft struct {
 	// Same keeps the source's identity: its header, id and side state. Only
 	// what differs from the source is changed.
 	Same bool
+	// Blank takes nothing from the source but its lineage.
+	Blank bool
 	// Drop lists kinds of records to leave out, wherever the format stores them.
 	Drop []Kind
 	// Alter may change each stored record on its way out, the header included.
@@ -36,6 +38,7 @@ type Draft struct {
 
 	settled  bool
 	position map[*Session][]int32 // of each source entry among the items
+	aliases  map[*Session][]int
 	taken    map[string]bool
 }
 
@@ -65,6 +68,7 @@ type Note struct {
 	Text    string  // a name, a label or provider/model
 	Target  string  // the id of the entry to label or to point at
 	Rules   []Rule
+	Link    *Link // with Rules, a new parent for a file that cannot be rewritten
 	Time    Millis
 }
 
@@ -202,6 +206,23 @@ func (d *Draft) Remove(unwanted func(*Item) bool) {
 	}
 	d.Head = int(standIn(int32(d.Head)))
 	d.Items = items
+}
+
+// Sort puts every item after its parent, and otherwise keeps their order.
+func (d *Draft) Sort() {
+	order := topDown(len(d.Items), func(i int) int { return int(d.Items[i].Parent) })
+	if slices.IsSorted(order) {
+		return
+	}
+	now, items := make([]int32, len(order)), make([]Item, len(order))
+	for to, from := range order {
+		if now[from], items[to] = int32(to), d.Items[from]; items[to].Parent != None {
+			items[to].Parent = now[items[to].Parent]
+		}
+	}
+	if d.Items = items; d.Head != None {
+		d.Head = int(now[d.Head])
+	}
 }
 
 // OnBranch marks the items from the root down to the head.

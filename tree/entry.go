@@ -41,12 +41,15 @@ const (
 	Calls      Flags = 1 << iota // it holds tool calls
 	Continues                    // it goes on with the reply that an earlier entry began
 	Withheld                     // the agent does not send it to the model
+	Marker                       // a compaction whose summary is an entry of its own
+	Side                         // part of a subagent's conversation, stored in its parent's file
 	Resets                       // the agent forgets everything before it
 	Ahead                        // an aside that is stored before the entry that it belongs to
 	Hides                        // an Edit that removes its target from the context
 	Malformed                    // a field that the agent needs is null or of the wrong type
 	Positional                   // the id is ours, made from the entry's position
 	Shadowed                     // a later entry has the same id
+	Threaded                     // its parent in the tree is not the stored one, which is to stay
 	Dangling                     // its parent is not in the file
 	Bridged                      // its parent is not in the file, but the agent finds another
 	Cyclic                       // it is its own ancestor; the cycle is cut here

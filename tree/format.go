@@ -20,11 +20,14 @@ type Traits struct {
 	Name  string // as in output and flags
 	Title string // as in sentences
 
-	Branches bool // a file can hold several branches
-	Editable bool // its entries can be rearranged into a new file
-	Frozen   bool // an existing file must never be rewritten or moved
-	Document bool // one JSON document in any layout, rather than a log of lines
-	Registry bool // names are kept in a file of their own
+	Branches    bool // a file can hold several branches
+	Editable    bool // its entries can be rearranged into a new file
+	Frozen      bool // an existing file must never be rewritten or moved
+	Document    bool // one JSON document in any layout, rather than a log of lines
+	Rewrites    bool // it may store an entry again, with other bookkeeping
+	FolderByCwd bool // the folder follows from the working directory alone
+	LinksByPath bool // its own link to a parent is the parent's path
+	Registry    bool // names are kept in a file of their own
 
 	// What the agent copes with when it resumes.
 	NeedsHeaderFirst bool
@@ -33,6 +36,7 @@ type Traits struct {
 	SurvivesCycle    bool
 	MendsPairing     bool // it never sends a tool result without its call
 	SkipsNulls       bool // it passes over a malformed entry
+	SendsUnsigned    bool // it replays thinking whose signature is empty
 	SendsAborted     bool // it replays replies that were aborted
 }
 
@@ -42,6 +46,9 @@ type Reader interface {
 	Recognise(head []jsonl.Value) bool
 	// IsRecord tells a whole record from a piece of a broken one.
 	IsRecord(v jsonl.Value) bool
+	// Identify tells from the legible start of a broken record which entry it
+	// was, where that shows, and whether it held a message.
+	Identify(start jsonl.Value) (id string, message bool)
 	NewDecoder() Decoder
 	// Messages is the conversation that an entry holds, if any.
 	Messages(s *Session, e *Entry, record jsonl.Value) []Message
@@ -142,6 +149,9 @@ type Mender interface {
 	// Mend says what is wrong with a record, and returns a sound form of it.
 	// An absent value means that the record holds nothing worth keeping.
 	Mend(e *Entry, record jsonl.Value) (mended jsonl.Value, fault string)
+	// Placeholder makes an empty entry with the id and parent that are legible
+	// at the start of a broken record. It is absent if they are not.
+	Placeholder(start jsonl.Value) jsonl.Value
 }
 
 // Formats are tried in order, so a dialect comes before the format it extends.

@@ -75,6 +75,9 @@ type Link struct {
 // Linked reports whether the link names a parent.
 func (l Link) Linked() bool { return l.ParentID != "" || l.ParentPath != "" }
 
+// Descends reports whether the session has a parent, or had one that was removed.
+func (l Link) Descends() bool { return l.Linked() || l.Skipped > 0 }
+
 // Levels is how much deeper the session is than its parent. A copy stands beside its source.
 func (l Link) Levels() int {
 	if l.Op != "" {
@@ -121,18 +124,21 @@ func (s Stamp) JSON() jsonl.Value {
 	return v
 }
 
-// RulesJSON is the stored form of rules that are appended to a session.
-func RulesJSON(holder string, rules []Rule) jsonl.Value {
+// RulesJSON is the stored form of a policy that is appended to a session.
+func (n *Note) RulesJSON(holder string) jsonl.Value {
 	return jsonl.Encode(struct {
 		Session string `json:"session"`
 		Rules   []Rule `json:"rules"`
-	}{holder, rules})
+		Link    *Link  `json:"link,omitempty"`
+	}{holder, append([]Rule{}, n.Rules...), n.Link})
 }
 
 func parseLink(stamp jsonl.Value) Link {
 	var link Link
 	_ = json.Unmarshal([]byte(stamp.Raw()), &link) // a mistyped field stays empty
-	if link.Kind != Child && link.Linked() {
+	if !link.Linked() {
+		link.Kind = Root
+	} else if link.Kind != Child {
 		link.Kind = Fork
 	}
 	link.Skipped = min(max(link.Skipped, 0), 1<<20)

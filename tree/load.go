@@ -12,6 +12,8 @@ import (
 type LoadOptions struct {
 	// AsAgent leaves out records that share a line, as agents do.
 	AsAgent bool
+	// Rescued holds records to read in the place of junk, by its offset.
+	Rescued map[int64]jsonl.Value
 	// Usage fills Session.Usage.
 	Usage bool
 	// Visit sees each entry and aside while its record is at hand, which saves
@@ -94,6 +96,9 @@ func (l *loader) admit(rec *jsonl.Record) bool {
 		} else if n := len(l.SharedLines); rec.Flaws&jsonl.Shared != 0 && (n == 0 || l.SharedLines[n-1] != rec.Line) {
 			l.SharedLines = append(l.SharedLines, rec.Line)
 		}
+	}
+	if rec.Flaws&jsonl.Junk != 0 && l.file == 0 {
+		rec.Value = l.options.Rescued[rec.Off]
 	}
 	return !l.options.AsAgent || rec.Flaws&jsonl.Shared == 0
 }

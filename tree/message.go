@@ -33,6 +33,7 @@ type Message struct {
 	Role       string
 	Content    []Block
 	Time       Millis
+	Done       Millis // when a tool finished, if that is stored apart
 	Model      string // provider/model
 	StopReason string
 	ToolCallID string

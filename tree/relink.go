@@ -49,7 +49,15 @@ func (d *Draft) locate() {
 			where[it.Index] = int32(i)
 		}
 	}
+	for s, stands := range d.aliases {
+		for i, other := range stands {
+			d.position[s][i] = d.position[s][other]
+		}
+	}
 }
+
+// Alias says, for each entry of s, which one references to it now mean.
+func (d *Draft) Alias(s *Session, stands []int) { d.aliases = map[*Session][]int{s: stands} }
 
 // Position is the index of the item that copies entry i of s, or [None].
 func (d *Draft) Position(s *Session, i int) int {
@@ -133,11 +141,11 @@ func (d *Draft) Moved(i int) bool {
 	if it.Change != nil && it.Relink {
 		return true
 	}
-	if it.Parent == None || e.Parent == None {
-		return it.Parent != e.Parent
+	if it.Parent == None {
+		return e.Parent != None
 	}
 	parent := &d.Items[it.Parent]
-	if parent.From == s && parent.Index == e.Parent && s.IDOf(int(e.Parent)) != e.ParentID {
+	if e.Is(Threaded) && parent.From == s && parent.Index == e.Parent {
 		// The model chains what the format stores side by side.
 		stored := s.Index(e.ParentID)
 		return stored != None && d.IDOf(d.Position(s, stored)) != e.ParentID || stored == None && !d.Same
@@ -148,7 +156,7 @@ func (d *Draft) Moved(i int) bool {
 // Untouched reports whether item i can be copied as it is stored.
 func (d *Draft) Untouched(i int) bool {
 	it := &d.Items[i]
-	return it.Change == nil && d.Alter == nil && it.Entry().Flaws&jsonl.Reflowed == 0 && !d.Moved(i)
+	return it.Change == nil && d.Alter == nil && it.Entry().Flaws&(jsonl.Reflowed|jsonl.Junk) == 0 && !d.Moved(i)
 }
 
 // Record fetches what item i copies, with the draft's changes to its content.
@@ -178,7 +186,7 @@ func (d *Draft) Altered(s *Session, e *Entry, record jsonl.Value) jsonl.Value {
 }
 
 // Native reports whether the draft has a source in its own format.
-func (d *Draft) Native() bool { return d.Source != nil && d.Source.Format == d.Format }
+func (d *Draft) Native() bool { return d.Source != nil && d.Source.Format == d.Format && !d.Blank }
 
 // Header is the source's header for the new one to build on, or else fresh.
 func (d *Draft) Header(fresh any) jsonl.Value {

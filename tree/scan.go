@@ -132,7 +132,7 @@ func (sc *Scan) feed(r *jsonl.Reader) {
 		if rec.Flaws != 0 {
 			sc.noteFlaws(rec)
 		}
-		if sc.loader != nil && !sc.loader.admit(rec) || rec.Flaws&jsonl.Junk != 0 {
+		if sc.loader != nil && !sc.loader.admit(rec) || !rec.Exists() {
 			continue
 		}
 		sc.Decoder.Decode(sc, rec)
@@ -300,7 +300,7 @@ func (sc *Scan) ReadStamp(stamp jsonl.Value, line int32) bool {
 	if owner := stamp.Get("session").View(); owner != "" && owner != sc.ID {
 		return false
 	}
-	if link := parseLink(stamp); link.Linked() {
+	if link := parseLink(stamp); link.Descends() {
 		sc.Link = link
 	}
 	return true
@@ -308,6 +308,9 @@ func (sc *Scan) ReadStamp(stamp jsonl.Value, line int32) bool {
 
 // ReadRules takes a policy record's data.
 func (sc *Scan) ReadRules(data jsonl.Value, line int32) {
+	if link := data.Get("link"); link.IsObject() && data.Get("session").View() == sc.ID {
+		sc.Link = parseLink(link)
+	}
 	sc.Policies = append(sc.Policies, Statement{data.Get("session").Str(), data.Get("rules").Clone().Raw(), line})
 }
 

@@ -21,6 +21,7 @@ type Session struct {
 	Entries    []Entry // in file order
 	Asides     []Entry // records outside the tree, in file order
 	Head       int     // where the agent resumes
+	Pinned     bool    // someone chose the head, although later entries exist
 	Labels     []Bookmark
 	Usage      []Usage
 	Faults     []Fault // what only the format could notice
@@ -46,6 +47,7 @@ type Fault struct {
 
 // The faults that formats report.
 const (
+	WrongName   = "wrong-name"
 	BaseMissing = "base-missing"
 	BaseChanged = "base-changed"
 )
@@ -97,7 +99,12 @@ func (s *Session) Ref(i int) string {
 }
 
 // Record fetches the stored record of an entry or aside.
-func (s *Session) Record(e *Entry) (jsonl.Value, error) { return s.Files[e.File].Record(e.Span) }
+func (s *Session) Record(e *Entry) (jsonl.Value, error) {
+	if e.Flaws&jsonl.Junk != 0 {
+		return s.scan.loader.options.Rescued[e.Off], nil
+	}
+	return s.Files[e.File].Record(e.Span)
+}
 
 // Read fetches the messages that entry i holds.
 func (s *Session) Read(i int) ([]Message, error) {
@@ -192,12 +199,13 @@ func (s *Session) Tips() []int {
 }
 
 // TopDown lists the entries in file order, except that a parent always comes before its child.
-func (s *Session) TopDown() []int {
-	order := make([]int, 0, len(s.Entries))
-	listed := make([]bool, len(s.Entries))
-	for i := range s.Entries {
+func (s *Session) TopDown() []int { return topDown(len(s.Entries), s.Parent) }
+
+func topDown(n int, parent func(int) int) []int {
+	order, listed := make([]int, 0, n), make([]bool, n)
+	for i := range n {
 		start := len(order)
-		for j := i; j != None && !listed[j]; j = s.Parent(j) {
+		for j := i; j != None && !listed[j]; j = parent(j) {
 			order, listed[j] = append(order, j), true
 		}
 		slices.Reverse(order[start:])

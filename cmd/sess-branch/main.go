@@ -2,13 +2,8 @@
 package main
 
 import (
-	"io"
-	"os"
-
 	"sess/cmd/internal/cli"
-	"sess/jsonl"
 	"sess/tree"
-	"sess/tree/agents"
 	"sess/tree/store"
 )
 
@@ -19,6 +14,7 @@ type command struct {
 	PromptFile string    `placeholder:"FILE" help:"With --before, save the prompt in this file."`
 	Name       string    `placeholder:"NAME" help:"Name the fork."`
 	Cwd        string    `placeholder:"DIR" xor:"cwd" help:"Give the fork another working directory."`
+	Worktree   string    `placeholder:"DIR" xor:"cwd" help:"Make a git worktree here and point the fork at it; with --count, DIR-1, DIR-2 and so on."`
 	Model      cli.Model `placeholder:"P/M" help:"Put the fork on another model."`
 	Whole      bool      `help:"Keep every branch, not only the way to the entry."`
 	Count      int       `default:"1" placeholder:"N" help:"Make N siblings, all or none."`
@@ -30,7 +26,7 @@ func main() {
 	cli.Main("branch", &command{}, `
 pi --session "$(sess-branch @:u3)"               # go on from the third prompt
 sess-branch --before --prompt-file ask.txt @:u3  # ask it differently
-sess-branch --count 3 --name attempt @           # three tries from one point`)
+sess-branch --count 3 --worktree ../try @        # three tries from one point`)
 }
 
 func (c *command) Run(app *cli.App) error {
@@ -65,8 +61,15 @@ func (c *command) Run(app *cli.App) error {
 	if err != nil {
 		return err
 	}
+	if c.Worktree != "" {
+		step, err := c.planWorktrees(app, s, jobs)
+		if err != nil {
+			return err
+		}
+		request.Steps = append(request.Steps, step)
+	}
 	if c.PromptFile != "" {
-		request.Prepare = func() (func(), error) { return savePrompt(c.PromptFile, *prompt) }
+		request.Steps = append(request.Steps, func() (func(), error) { return cli.SaveText(c.PromptFile, *prompt) })
 	}
 	if err := app.Store.Create(request, jobs...); err != nil {
 		return err
@@ -83,12 +86,9 @@ func (c *command) Run(app *cli.App) error {
 }
 
 func (c *command) plan(app *cli.App, s *tree.Session, at int) ([]*store.Job, error) {
-	d, warnings, err := s.Fork(at, c.Whole)
+	d, err := app.Fork(s, at, c.Whole, c.Model)
 	if err != nil {
 		return nil, err
-	}
-	for _, warning := range warnings {
-		app.Warn(warning)
 	}
 	if c.Cwd != "" {
 		cwd, err := store.Cwd(c.Cwd)
@@ -97,38 +97,10 @@ func (c *command) plan(app *cli.App, s *tree.Session, at int) ([]*store.Job, err
 		}
 		d.SetCwd(cwd)
 	}
-	if c.Model != "" {
-		d.Add(tree.Note{Kind: tree.ModelChange, Text: string(c.Model)})
-	}
 	d.Name = cli.Name(c.Name)
 	jobs := make([]*store.Job, c.Count)
 	for i := range jobs {
 		jobs[i] = &store.Job{Draft: d.Sibling()}
 	}
 	return jobs, nil
-}
-
-// savePrompt replaces an earlier prompt, as a shell redirection would, but never a session.
-func savePrompt(path, prompt string) (undo func(), err error) {
-	info, statErr := os.Stat(path)
-	if statErr == nil && !info.Mode().IsRegular() {
-		return func() {}, os.WriteFile(path, []byte(prompt), 0o600)
-	}
-	if s, err := tree.Open(path, agents.All, tree.LoadOptions{}); err == nil {
-		s.Close()
-		return nil, tree.Errorf(tree.Refused, path, "--prompt-file would overwrite a session").Try("name another file")
-	}
-	file, err := jsonl.Stage(tree.AbsDir(path))
-	if err != nil {
-		return nil, err
-	}
-	defer file.Discard()
-	if _, err := io.WriteString(file, prompt); err != nil {
-		return nil, err
-	}
-	return func() {
-		if statErr != nil {
-			_ = os.Remove(path)
-		}
-	}, file.Overwrite(true)
 }

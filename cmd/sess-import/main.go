@@ -122,7 +122,7 @@ func reportPowers(app *cli.App, d *tree.Draft) {
 		noun, kept, dropped string
 	}{
 		{tree.Permission, "sandbox or permission setting", "kept", "dropped; --keep-settings keeps them"},
-		{tree.Instruction, "stored system prompt or instruction", "kept; --drop-instructions drops them", "dropped"},
+		{tree.Instruction, "stored system prompt", "kept; --drop-instructions drops them", "dropped"},
 	} {
 		outcome := power.kept
 		if d.Drops(power.kind) {

@@ -10,6 +10,7 @@ import (
 	"sess/cmd/internal/term"
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/digest"
 )
 
 type command struct {
@@ -18,6 +19,7 @@ type command struct {
 	JSON     bool   `xor:"form" help:"Print a JSON row for each entry, with its full text."`
 	Raw      bool   `xor:"form" help:"Print the stored lines."`
 	Context  bool   `xor:"form,tools,follow" help:"Print what the agent resumes with: {messages, thinkingLevel, model}."`
+	Files    bool   `xor:"tools,follow" help:"List the files that were read or edited, and whether they have changed or gone since."`
 	NoTools  bool   `xor:"tools" help:"Leave out tool calls and their results."`
 	Follow   bool   `short:"f" xor:"follow" help:"Go on printing entries as they are appended."`
 	Full     bool   `help:"Do not shorten tool output on a terminal."`
@@ -49,6 +51,9 @@ func (c *command) Run(app *cli.App) error {
 	}
 	if s.Warning() == nil {
 		app.Warn(warning)
+	}
+	if c.Files {
+		return c.printFiles(app.Out, s, s.Between(after, last))
 	}
 	if c.Context {
 		if isRange {
@@ -139,5 +144,25 @@ func printContext(out *term.Printer, s *tree.Session, leaf int) error {
 		model.Provider, model.ModelID = tree.SplitModel(settings.Model)
 	}
 	out.Stored(`],"thinkingLevel":` + jsonl.Encode(settings.ThinkingLevel).Raw() + `,"model":` + jsonl.Encode(model).Raw() + "}\n")
+	return nil
+}
+
+func (c *command) printFiles(out *term.Printer, s *tree.Session, entries []int) error {
+	summed, err := digest.Of(s, entries)
+	if err != nil {
+		return err
+	}
+	var rows [][]string
+	for _, f := range summed.Files {
+		switch {
+		case c.JSON:
+			out.JSON(f)
+		case out.Terminal:
+			rows = append(rows, []string{f.State, f.Action, term.Age(f.Seen), f.Short(s.Cwd)})
+		default:
+			out.Println(f.State, "\t", f.Action, "\t", term.Line(f.Path))
+		}
+	}
+	out.Table([]term.Column{{Title: "STATE", Style: term.Yellow}, {Title: "ACTION"}, {Title: "SEEN", Style: term.Green}, {Title: "FILE", Shrink: 20, KeepEnd: true}}, rows)
 	return nil
 }

@@ -79,7 +79,7 @@ const client = spawn(bin, ['-p', probe, '--resume', sessionId, '--setting-source
     CLAUDE_CONFIG_DIR: path.join(home, 'config'),
     ANTHROPIC_API_KEY: 'dummy', ANTHROPIC_BASE_URL: `http://127.0.0.1:${server.address().port}`,
     CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-    DISABLE_AUTO_COMPACT: '1', // show the stored history even when it is over the limit
+    DISABLE_AUTO_COMPACT: '1', CLAUDE_CODE_BLOCKING_LIMIT_OVERRIDE: '100000000', // show the stored history even when it is over the limit
   },
 });
 const status = await new Promise((done) => client.on('close', done).on('error', (e) => done(e.message)));

@@ -17,7 +17,7 @@ var Format tree.Format = format{}
 
 var traits = tree.Traits{
 	Name: "claude", Title: "Claude Code", Branches: true, Editable: true,
-	ReadsBOM: 5 << 20, SurvivesCycle: true, MendsPairing: true, SkipsNulls: true, SendsAborted: true,
+	ReadsBOM: 5 << 20, SurvivesCycle: true, MendsPairing: true, SkipsNulls: true, SendsAborted: true, SendsUnsigned: true, Rewrites: true, FolderByCwd: true,
 }
 
 const provider = "anthropic"

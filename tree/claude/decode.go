@@ -24,10 +24,9 @@ type decoder struct {
 
 // A fact is what linking needs to know of an entry.
 type fact struct {
-	reply     string // the id of the message that it is part of
-	answers   string // the id of the call
-	sidechain bool
-	kept      *kept
+	reply   string // the id of the message that it is part of
+	answers string // the id of the call
+	kept    *kept
 }
 
 type call struct {
@@ -117,7 +116,10 @@ func (d *decoder) Decode(sc *tree.Scan, rec *jsonl.Record) {
 		sc.Cwd = f.cwd.Str()
 	}
 	d.lineage(sc, &f, rec.Line)
-	about := fact{sidechain: f.sidechain && !sc.Subagent}
+	var about fact
+	if f.sidechain && !sc.Subagent {
+		e.Flags |= tree.Side
+	}
 	switch e.Type {
 	case "user":
 		d.user(sc, e, &f, &about)
@@ -166,7 +168,7 @@ func (d *decoder) user(sc *tree.Scan, e *tree.Entry, f *fields, about *fact) {
 	content := f.message.Get("content")
 	e.Kind, e.Role = tree.Prompt, tree.RoleUser
 	if !content.IsString() && !content.IsArray() {
-		e.Kind, e.Flags = tree.Other, tree.Malformed
+		e.Kind, e.Flags = tree.Other, e.Flags|tree.Malformed
 		return
 	}
 	if f.placeholder {
@@ -193,7 +195,7 @@ func (d *decoder) user(sc *tree.Scan, e *tree.Entry, f *fields, about *fact) {
 		e.Kind, e.Role = tree.Injected, tree.RoleCompaction
 	case f.meta || slices.ContainsFunc(injectedPrefixes, func(prefix string) bool { return strings.HasPrefix(start, prefix) }):
 		e.Kind, e.Role = tree.Injected, tree.RoleCustom
-	case !about.sidechain:
+	case !e.Is(tree.Side):
 		sc.SetPrompt(content)
 	}
 }
@@ -202,7 +204,7 @@ func (d *decoder) assistant(sc *tree.Scan, e *tree.Entry, f *fields, about *fact
 	content := f.message.Get("content")
 	e.Kind, e.Role = tree.Reply, tree.RoleAssistant
 	if !content.IsString() && !content.IsArray() {
-		e.Kind, e.Flags = tree.Other, tree.Malformed
+		e.Kind, e.Flags = tree.Other, e.Flags|tree.Malformed
 		return
 	}
 	if id := f.message.Get("id").View(); id == "" || id != d.LastReply {
@@ -256,7 +258,7 @@ func (d *decoder) system(e *tree.Entry, about *fact, record jsonl.Value) {
 	case "local_command":
 		e.Kind, e.Role = tree.Injected, tree.RoleCustom
 	case "compact_boundary":
-		e.Kind, e.ParentID = tree.Compaction, record.Get("logicalParentUuid").View()
+		e.Kind, e.Flags, e.ParentID = tree.Compaction, e.Flags|tree.Marker, record.Get("logicalParentUuid").View()
 		list, segment := record.At("compactMetadata", "preservedMessages"), record.At("compactMetadata", "preservedSegment")
 		about.kept = &kept{anchor: list.Or(segment).Get("anchorUuid").Str()}
 		if !list.IsObject() {

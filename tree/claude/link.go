@@ -32,6 +32,11 @@ func (d *decoder) Finish(s *tree.Session) {
 	}
 	s.CutCycles()
 	d.chainReplies(s)
+	for i := range s.Entries {
+		if e := &s.Entries[i]; e.Parent != tree.None && s.IDOf(s.Parent(i)) != e.ParentID {
+			e.Flags |= tree.Threaded
+		}
+	}
 }
 
 // pastProgress follows a parent id through progress records, which are no part of the tree.
@@ -49,13 +54,14 @@ func (d *decoder) pastProgress(id string) string {
 // leaf applies the client's rules for the last-prompt pointer.
 func (d *decoder) leaf(s *tree.Session) int {
 	last := len(s.Entries) - 1
-	for last >= 0 && d.facts[last].sidechain {
+	for last >= 0 && s.Entries[last].Is(tree.Side) {
 		last--
 	}
 	p := d.pointer
 	target := s.Index(d.pastProgress(p.leaf))
 	switch {
 	case p.explicit && p.entries > last && (p.leaf == "" || target != tree.None):
+		s.Pinned = true
 		return target
 	case target != tree.None && !s.OnBranch(last)[target]:
 		return target
@@ -65,7 +71,7 @@ func (d *decoder) leaf(s *tree.Session) int {
 	// In a file that is out of order, the last record may have descendants.
 	below, newest := make([]bool, len(s.Entries)), last
 	for _, i := range s.TopDown() {
-		if below[i] = i == last || s.Parent(i) != tree.None && below[s.Parent(i)]; below[i] && i != last && !d.facts[i].sidechain && !s.Entries[i].Is(tree.Shadowed) {
+		if below[i] = i == last || s.Parent(i) != tree.None && below[s.Parent(i)]; below[i] && i != last && !s.Entries[i].Is(tree.Shadowed|tree.Side) {
 			if newest == last || s.Entries[i].Time >= s.Entries[newest].Time {
 				newest = i
 			}
@@ -93,8 +99,9 @@ func (d *decoder) linkBoundary(s *tree.Session, boundary int) {
 		}
 	}
 	// The logical parent is only for drawing, so a copy without it has lost nothing.
-	if e.Flags &^= tree.Dangling; e.Parent == tree.None && len(k.ids) > 0 {
-		if tail := s.Index(k.ids[len(k.ids)-1]); tail < boundary {
+	// What is kept must lie on the way to the boundary, but may come after that parent.
+	if e.Flags &^= tree.Dangling; len(k.ids) > 0 {
+		if tail := s.Index(k.ids[len(k.ids)-1]); tail < boundary && tail > int(e.Parent) {
 			e.Parent = int32(tail)
 		}
 	}

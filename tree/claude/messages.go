@@ -102,5 +102,18 @@ func (format) Mend(e *tree.Entry, record jsonl.Value) (jsonl.Value, string) {
 	return record, "the input of a tool call is not an object"
 }
 
+func (format) Identify(start jsonl.Value) (string, bool) {
+	recordType := start.Get("type").View()
+	return start.Get("uuid").Str(), recordType == "user" || recordType == "assistant" || recordType == "" && start.Get("parentUuid").Exists()
+}
+
+// Placeholder implements [tree.Mender].
+func (format) Placeholder(start jsonl.Value) jsonl.Value {
+	if !start.Get("parentUuid").Exists() {
+		return jsonl.Value{}
+	}
+	return jsonl.Set(jsonl.Set(jsonl.Delete(start, "message"), "system", "type"), "sess_lost", "subtype")
+}
+
 // Echoes implements [tree.Echoer]: a result is stored a second time, for the screen.
 func (format) Echoes(record jsonl.Value) jsonl.Value { return record.Get("toolUseResult") }

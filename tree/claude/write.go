@@ -208,7 +208,7 @@ func aside(session string, note tree.Note) jsonl.Value {
 	case tree.ModelChange:
 		out.Type, out.Model = modelType, note.Text
 	default:
-		out.Type, out.Data = policyType, tree.RulesJSON(session, note.Rules)
+		out.Type, out.Data = policyType, note.RulesJSON(session)
 	}
 	return jsonl.Encode(out)
 }

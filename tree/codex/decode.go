@@ -295,6 +295,9 @@ func (d *decoder) spend(sc *tree.Scan, e *tree.Entry, record, payload jsonl.Valu
 }
 
 func (d *decoder) Finish(s *tree.Session) {
+	if rootOf(s.Path) != "" && (threadInName(s.Path) != s.ID || !strings.HasPrefix(tree.Stem(s.Path), "rollout-")) {
+		s.Faults = append(s.Faults, tree.Fault{Rule: tree.WrongName, Line: 1, Message: "the file is not named after its id, " + s.ID})
+	}
 	d.release(s)
 	s.LinkParents()
 	for i := range s.Entries {

@@ -163,3 +163,10 @@ func (format) Mend(e *tree.Entry, record jsonl.Value) (jsonl.Value, string) {
 	}
 	return jsonl.Set(record, tree.Now(), "timestamp"), "the record has no timestamp"
 }
+
+func (format) Identify(start jsonl.Value) (string, bool) {
+	return "", start.Get("type").View() == "response_item" || start.Get("type").View() == "compacted"
+}
+
+// Placeholder implements [tree.Mender]. Nothing hangs from a record of a log.
+func (format) Placeholder(jsonl.Value) jsonl.Value { return jsonl.Value{} }

@@ -174,7 +174,7 @@ func (format) Amend(s *tree.Session, change tree.Note) (string, []jsonl.Value, e
 func ownRecord(session string, note *tree.Note) jsonl.Value {
 	t := cmp.Or(note.Time, tree.Now())
 	if note.Kind == tree.Policy {
-		return envelope(policyType, t, tree.RulesJSON(session, note.Rules))
+		return envelope(policyType, t, note.RulesJSON(session))
 	}
 	return envelope(modelType, t, jsonl.Set(jsonl.Value{}, note.Text, "model"))
 }

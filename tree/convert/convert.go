@@ -65,6 +65,12 @@ func To(target tree.Format, s *tree.Session, head int, whole bool) (*tree.Draft,
 	} else if whole && len(others) > 0 {
 		c.losses["other branch"] = len(others)
 	}
+	for at, i := range slices.Backward(path) {
+		if s.Entries[i].Is(tree.Resets) && !target.Traits().Branches {
+			path, c.losses["cleared entry"] = path[at:], at
+			break
+		}
+	}
 	for _, i := range path {
 		if err := c.entry(i); err != nil {
 			return nil, nil, err
@@ -119,10 +125,10 @@ func (c *converter) entry(i int) error {
 	case err != nil || e.Is(tree.Shadowed):
 		return err
 	case e.Kind == tree.Instruction:
-		c.losses["system prompt or reminder"]++
+		c.losses["stored instruction"]++
 		return nil
 	case e.Is(tree.Resets):
-		messages = []tree.Message{tree.TextMessage(tree.RoleCompaction, "(The earlier conversation was cleared.)", e.Time)}
+		p = c.at(tree.None)
 	}
 	for _, m := range messages {
 		if edit, ok := c.edited[i]; ok {
@@ -218,7 +224,7 @@ func (c *converter) portable(blocks []tree.Block) []tree.Block {
 		case b.Type == tree.ToolCall, b.Type == tree.Image && !b.Missing:
 			return false
 		case b.Type == tree.Thinking && b.Signature.View() != "":
-			c.losses["signed thinking or encrypted reasoning block"]++
+			c.losses["signed thinking (or encrypted reasoning) block"]++
 		default:
 			c.losses[cmp.Or(plain(b.Type), "unknown")+" block"]++
 		}

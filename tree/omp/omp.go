@@ -18,7 +18,7 @@ var Format tree.Format = format{dialect}
 
 var dialect = &pi.Dialect{
 	Layout:  layout{},
-	Facts:   tree.Traits{Name: "oh-my-pi", Title: "oh-my-pi", Branches: true, Editable: true},
+	Facts:   tree.Traits{Name: "oh-my-pi", Title: "oh-my-pi", Branches: true, Editable: true, LinksByPath: true},
 	NoEdits: true, ChosenModel: true, DropsLoneCall: true,
 
 	Claims: claims, Preamble: readSlot, ReadHeader: readHeader, ReadEntry: readEntry, Adjust: fillBlobs,

@@ -56,3 +56,5 @@ func (format) Resume(s *tree.Session, _ []string) ([]string, error) {
 	return nil, tree.Errorf(tree.Unusable, s.Path, "opencode resumes only what is in its database").
 		Try("opencode import %s && opencode --session %s", tree.Quote(s.Path), tree.Quote(s.ID))
 }
+
+func (format) Identify(jsonl.Value) (string, bool) { return "", false }

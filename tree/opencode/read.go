@@ -128,7 +128,7 @@ func (d *decoder) usage(e *tree.Entry, info jsonl.Value) tree.Usage {
 func (d *decoder) Finish(s *tree.Session) {
 	s.LinkParents()
 	if at := s.Index(d.undone); at != tree.None {
-		s.Head = s.Parent(at)
+		s.Head, s.Pinned = s.Parent(at), true
 	}
 }
 
@@ -175,6 +175,7 @@ func fileBlock(part jsonl.Value) tree.Block {
 
 func result(call *tree.Block, state jsonl.Value, t tree.Millis) tree.Message {
 	m := tree.FailedResult(call, "[Tool execution was interrupted]", t)
+	m.Done = tree.ParseTime(state.At("time", "end"))
 	switch state.Get("status").View() {
 	case "completed":
 		m.IsError, m.Content[0].Text = false, state.Get("output")

@@ -126,7 +126,7 @@ func (doc *document) header() jsonl.Value {
 		}
 		info = jsonl.Set(jsonl.Set(info, doc.ID, "id"), times{Created: int64(doc.Created), Updated: int64(max(doc.Created, doc.clock))}, "time")
 	}
-	if title := doc.Name; title != "" || !doc.Native() && doc.Source != nil {
+	if title := doc.Name; title != "" || doc.Link.Op != "" && !doc.Native() {
 		info = jsonl.Set(info, cmp.Or(title, tree.OneLine(cmp.Or(doc.Source, &tree.Session{}).FirstPrompt, 60), "Untitled"), "title")
 	}
 	if stamp, ok := doc.Stamp(); ok {

@@ -1,6 +1,8 @@
 package pi
 
 import (
+	"cmp"
+
 	"sess/jsonl"
 	"sess/tree"
 )
@@ -45,4 +47,20 @@ func (*Dialect) Mend(e *tree.Entry, record jsonl.Value) (jsonl.Value, string) {
 		}
 	}
 	return jsonl.Set(record, append([]jsonl.Value{}, blocks...), "message", "content"), fault
+}
+
+// Identify implements [tree.Reader].
+func (*Dialect) Identify(start jsonl.Value) (string, bool) {
+	return start.Get("id").Str(), start.Get("type").View() == "message"
+}
+
+// Placeholder implements [tree.Mender].
+func (*Dialect) Placeholder(start jsonl.Value) jsonl.Value {
+	if !start.Get("parentId").Exists() {
+		return jsonl.Value{}
+	}
+	return jsonl.Encode(entryJSON{
+		Type: "custom", CustomType: "sess.lost", ID: start.Get("id").View(), ParentID: tree.Optional(start.Get("parentId").View()),
+		Timestamp: cmp.Or(tree.ParseTime(start.Get("timestamp")), tree.Now()),
+	})
 }

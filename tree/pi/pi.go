@@ -40,7 +40,7 @@ type Dialect struct {
 }
 
 // Format is pi itself.
-var Format = &Dialect{Layout: layout{}, Facts: tree.Traits{Name: "pi", Title: "pi", Branches: true, Editable: true}}
+var Format = &Dialect{Layout: layout{}, Facts: tree.Traits{Name: "pi", Title: "pi", Branches: true, Editable: true, FolderByCwd: true, LinksByPath: true}}
 
 const (
 	policyType  = "sess.policy"

@@ -168,7 +168,7 @@ func (f *Dialect) compose(note *tree.Note, id, parent, keeps, session string) js
 	case tree.Pointer:
 		out.Type, out.CustomType = "custom", pointerType
 	case tree.Policy:
-		out.Type, out.CustomType, out.Data = "custom", policyType, tree.RulesJSON(session, note.Rules)
+		out.Type, out.CustomType, out.Data = "custom", policyType, note.RulesJSON(session)
 	default:
 		out.Type, out.Message = "message", m.JSON()
 	}

@@ -3,6 +3,7 @@
 package policy
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -25,10 +26,13 @@ type Bound struct {
 
 // Setter names the session that set the rule.
 func (b *Bound) Setter() string {
-	if b.Path == "" {
-		return b.SetBy
+	switch {
+	case b.SetBy == "":
+		return "the archive's policy"
+	case b.Path == "":
+		return "session " + b.SetBy
 	}
-	return b.SetBy + " (" + b.Path + ")"
+	return "session " + b.SetBy + " (" + b.Path + ")"
 }
 
 // Empty reports whether the rule restricts nothing, as after it was cleared.
@@ -142,6 +146,14 @@ func (p Policy) With(other Policy) Policy {
 	return p
 }
 
+// Of is the inverse of [Policy.Rules].
+func Of(rules []tree.Rule) (p Policy) {
+	for _, rule := range rules {
+		p = append(p, Bound{Rule: rule})
+	}
+	return p
+}
+
 // Rules is the policy in the form that a file stores.
 func (p Policy) Rules() []tree.Rule {
 	var rules []tree.Rule
@@ -176,7 +188,7 @@ func (b *Bound) Forbids(model string) string {
 func (p Policy) Permit(path, model string) error {
 	for _, b := range p {
 		if why := b.Forbids(model); why != "" && model != "" {
-			return tree.Errorf(tree.Refused, path, "model %s is refused: session %s %s", model, b.Setter(), why).
+			return tree.Errorf(tree.Refused, path, "model %s is refused: %s %s", model, b.Setter(), why).
 				Try("choose another with --model; sess-policy %s shows the rules", tree.Quote(path))
 		}
 	}
@@ -187,7 +199,7 @@ func (p Policy) Permit(path, model string) error {
 func (p Policy) TooDeep() string {
 	for _, b := range p {
 		if b.MaxDepth != nil && b.Depth > *b.MaxDepth {
-			return fmt.Sprintf("depth %d is refused: session %s allows at most %d", b.Depth, b.Setter(), *b.MaxDepth)
+			return fmt.Sprintf("depth %d is refused: %s allows at most %d", b.Depth, b.Setter(), *b.MaxDepth)
 		}
 	}
 	return ""
@@ -221,4 +233,22 @@ func CheckGlob(glob string) error {
 			Try("use * and ?, as in 'anthropic/*' or '*/*opus*', and repeat the flag for more")
 	}
 	return nil
+}
+
+// ParseFile reads a policy that is imposed from outside: one JSON object.
+func ParseFile(path, text string) (tree.Rule, error) {
+	var rule tree.Rule
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.DisallowUnknownFields()
+	err := decoder.Decode(&rule)
+	for _, glob := range slices.Concat(rule.Allow, rule.Deny) {
+		err = cmp.Or(err, CheckGlob(glob))
+	}
+	if rule.SetBy, rule.SetAt = "", 0; err == nil && (decoder.More() || (&Bound{Rule: rule}).Empty()) {
+		err = errors.New("it must be one object with at least one rule")
+	}
+	if err != nil {
+		return rule, tree.Errorf(tree.Misuse, path, "not a policy: %v", err).Try(`write one such as {"allow": ["anthropic/*"], "deny": ["*opus*"], "maxDepth": 3}`)
+	}
+	return rule, nil
 }

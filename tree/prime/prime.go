@@ -18,7 +18,7 @@ import (
 // Format is prime-agent's.
 var Format tree.Format = &pi.Dialect{
 	Layout:  layout{},
-	Facts:   tree.Traits{Name: "prime-agent", Title: "prime-agent", Branches: true, Editable: true},
+	Facts:   tree.Traits{Name: "prime-agent", Title: "prime-agent", Branches: true, Editable: true, LinksByPath: true},
 	NoEdits: true,
 	Claims: func(head []jsonl.Value) bool {
 		return slices.ContainsFunc(head, func(v jsonl.Value) bool { return v.Get("rlmDepth").Exists() || v.Get("type").View() == "session_state" })

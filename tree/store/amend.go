@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 
@@ -13,19 +14,68 @@ import (
 // pointer, the branch that resumes stays the same, even if the agent appends
 // at the same moment.
 func (st *Store) Amend(s *tree.Session, reason string, changes ...tree.Note) error {
-	if err := appendable(s); err != nil {
-		return err
-	}
-	if _, _, err := s.Format.Amend(s, changes[0]); err != nil {
+	if err := NeedAmendable(s, changes...); err != nil {
 		return err
 	}
 	for _, change := range changes {
-		if err := st.amend(s.Path, change); err != nil {
+		change.Time = tree.Now()
+		target, records, err := s.Format.Amend(s, change)
+		if err == nil && target != s.Path {
+			err = appendApart(target, records)
+		} else if err == nil {
+			err = st.amend(s.Path, change)
+		}
+		if err != nil {
 			return err
 		}
 	}
 	st.notify(hook.AfterWrite, EventOf(reason, s, tree.None, ""))
 	return nil
+}
+
+// NeedAmendable refuses changes that the session's file or format cannot take.
+func NeedAmendable(s *tree.Session, changes ...tree.Note) error {
+	for _, change := range changes {
+		target, _, err := s.Format.Amend(s, change)
+		if err == nil && target == s.Path {
+			err = appendable(s)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Switch makes a session resume at an entry, and on a model if one is given.
+func (st *Store) Switch(s *tree.Session, at int, model string, dryRun bool) error {
+	var changes []tree.Note
+	if at != s.Head {
+		changes = append(changes, tree.Note{Kind: tree.Pointer, Target: s.IDOf(at)})
+	}
+	if model != "" {
+		changes = append(changes, tree.Note{Kind: tree.ModelChange, Text: model})
+	}
+	// A fork there would lack, and be refused for, the same things.
+	_, warnings, err := s.Fork(at, false)
+	settings, unread := s.Format.Settings(s, at)
+	model = cmp.Or(model, settings.Model)
+	if err := cmp.Or(err, unread, NeedAmendable(s, changes...), st.Permit(&s.Info, model)); err != nil {
+		return err
+	}
+	if holder := s.Format.Holder(&s.Info); holder != "" {
+		warnings = append(warnings, tree.Errorf(tree.Refused, s.Path, "%s has the session open, and will go on from where it is", holder))
+	}
+	for _, warning := range warnings {
+		st.Warn(warning)
+	}
+	if dryRun || len(changes) == 0 {
+		return nil
+	}
+	if err := st.Announce(EventOf(ReasonSwitch, s, at, model)); err != nil {
+		return err
+	}
+	return st.Amend(s, ReasonSwitch, changes...)
 }
 
 func appendable(s *tree.Session) error {
@@ -58,13 +108,9 @@ func (st *Store) amend(path string, change tree.Note) error {
 	}
 	before.Close()
 	for keepHead := change.Kind != tree.Pointer; ; {
-		change.Time = tree.Now()
-		target, records, err := before.Format.Amend(before, change)
+		_, records, err := before.Format.Amend(before, change)
 		if err != nil {
 			return err
-		}
-		if target != path {
-			return appendApart(target, records)
 		}
 		at, err := out.Append(records...)
 		if err != nil || at == before.End || !keepHead {
@@ -80,7 +126,7 @@ func (st *Store) amend(path string, change tree.Note) error {
 		if head < 1 || after.Entries[head].Off != at || after.Entries[head-1].Off < before.End {
 			return nil
 		}
-		before, change = after, tree.Note{Kind: tree.Pointer, Target: after.IDOf(head - 1)}
+		before, change = after, tree.Note{Kind: tree.Pointer, Target: after.IDOf(head - 1), Time: tree.Now()}
 	}
 }
 

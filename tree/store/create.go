@@ -32,28 +32,33 @@ type Request struct {
 	Reason string // what hooks are told: fork, new, import, repair, ...
 	Output string // a file, a directory or "-", instead of the usual place
 	DryRun bool
-	// Prepare runs once hooks have agreed. If writing then fails, its undo runs.
-	Prepare func() (undo func(), err error)
+	Steps  []Step
 }
+
+// A Step runs once hooks have agreed. If a later step or the writing fails, it is undone.
+type Step func() (undo func(), err error)
 
 // Create writes sessions, all or none. It is the one way in which they come
 // into being, so placement, policies and hooks apply to every command alike.
-func (st *Store) Create(request Request, jobs ...*Job) error {
+func (st *Store) Create(request Request, jobs ...*Job) (err error) {
 	if err := st.plan(request, jobs); err != nil || request.DryRun {
 		return err
 	}
 	if err := st.announce(jobs); err != nil {
 		return err
 	}
-	undo := func() {}
-	if request.Prepare != nil {
-		var err error
-		if undo, err = request.Prepare(); err != nil {
-			return err
+	for _, step := range request.Steps {
+		undo, failure := step()
+		if failure != nil {
+			return failure
 		}
+		defer func() {
+			if err != nil {
+				undo()
+			}
+		}()
 	}
 	if err := st.write(jobs); err != nil {
-		undo()
 		return err
 	}
 	st.conclude(jobs)

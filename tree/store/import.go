@@ -45,7 +45,7 @@ func (st *Store) Import(options ImportOptions, imports []*Import) error {
 	}
 	var jobs []*Job
 	for _, in := range imports {
-		st.catalog.add([]*Summary{{Info: in.Source.Info}})
+		st.Introduce([]*tree.Info{&in.Source.Info})
 	}
 	if err := pairTwins(imports, options.AsFork); err != nil {
 		return err
@@ -75,14 +75,14 @@ func (st *Store) Import(options ImportOptions, imports []*Import) error {
 
 func (st *Store) carryOut(request Request, imports []*Import, jobs []*Job) error {
 	advancing := slices.DeleteFunc(slices.Clone(imports), func(in *Import) bool { return in.Action != Advanced })
-	request.Prepare = func() (func(), error) {
+	request.Steps = []Step{func() (func(), error) {
 		for _, in := range advancing {
 			if err := st.Announce(in.event); err != nil {
 				return nil, err
 			}
 		}
 		return func() {}, nil
-	}
+	}}
 	if err := st.Create(request, jobs...); err != nil || request.DryRun {
 		return err
 	}
@@ -206,7 +206,7 @@ func (st *Store) Arrivals(args []string) ([]*tree.Session, error) {
 		return nil, err
 	}
 	var sessions []*tree.Session
-	sideDirs := map[string]bool{}
+	sideDirs := map[string]string{}
 	for _, f := range files {
 		s, err := st.Load(f.Path, tree.LoadOptions{})
 		if IsForeign(err) && !f.Named {
@@ -218,19 +218,20 @@ func (st *Store) Arrivals(args []string) ([]*tree.Session, error) {
 		if err != nil {
 			return nil, err
 		}
-		sessions, sideDirs[s.Format.SideDir(s.Path, s.ID)] = append(sessions, s), true
+		sessions, sideDirs[s.Format.SideDir(s.Path, s.ID)] = append(sessions, s), s.Path
 	}
 	if len(sessions) == 0 {
 		return nil, tree.Errorf(tree.Unusable, args[0], "there is no session in this directory")
 	}
-	return slices.DeleteFunc(sessions, func(s *tree.Session) bool { return under(s.Path, sideDirs) }), nil
+	return slices.DeleteFunc(sessions, func(s *tree.Session) bool { return enclosing(s.Path, sideDirs) != "" }), nil
 }
 
-func under(path string, dirs map[string]bool) bool {
+// enclosing is the one among the keys of dirs that holds path, or "".
+func enclosing(path string, dirs map[string]string) string {
 	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
-		if dirs[dir] {
-			return true
+		if _, ok := dirs[dir]; ok {
+			return dir
 		}
 	}
-	return false
+	return ""
 }

@@ -84,6 +84,14 @@ func (st *Store) Refresh(sessions []*Summary) {
 	st.policies = newResolver(st)
 }
 
+// Introduce tells the store of sessions that were read by other means, so that it need not read them again.
+func (st *Store) Introduce(infos []*tree.Info) {
+	complete(infos)
+	for _, info := range infos {
+		st.catalog.add([]*Summary{{Info: *info}})
+	}
+}
+
 // Parent finds a session's parent as things stand now, or returns nil. It
 // looks in the cheap places first, and through the whole store last.
 func (st *Store) Parent(info *tree.Info) *tree.Info {

@@ -130,6 +130,11 @@ func (st *Store) Load(path string, options tree.LoadOptions) (*tree.Session, err
 	return tree.Load(f, agents.All, options)
 }
 
+// Loader returns a function that loads one path.
+func (st *Store) Loader(path string) func(tree.LoadOptions) (*tree.Session, error) {
+	return func(options tree.LoadOptions) (*tree.Session, error) { return st.Load(path, options) }
+}
+
 // stream shares what was read of a pipe, which cannot be opened twice.
 func (st *Store) stream(path string) (f *jsonl.File, err error) {
 	st.streams.Lock()

@@ -119,20 +119,29 @@ func (st *Store) Summarise(files []File, withUsage bool) []*Summary {
 		}
 	}
 	summaries := make([]*Summary, len(files))
-	byAgent := map[string][]*tree.Info{}
+	var infos []*tree.Info
 	for i := range all {
 		s := &all[i]
 		if summaries[i], s.Path, s.Named = s, files[i].Path, files[i].Named; s.Err == nil {
 			s.Info, s.Stamp, s.Err = s.record.info, s.record.stamp, s.record.err()
-			byAgent[s.Agent] = append(byAgent[s.Agent], &s.Info)
+			infos = append(infos, &s.Info)
 		}
+	}
+	complete(infos)
+	return summaries
+}
+
+// complete adds what formats keep outside their files.
+func complete(all []*tree.Info) {
+	byAgent := map[string][]*tree.Info{}
+	for _, info := range all {
+		byAgent[info.Agent] = append(byAgent[info.Agent], info)
 	}
 	for agent, infos := range byAgent {
 		if completer, ok := agents.All.Named(agent).(tree.Completer); ok {
 			completer.Complete(infos)
 		}
 	}
-	return summaries
 }
 
 // Meter returns a function to call, from any goroutine, as each of the files is done.

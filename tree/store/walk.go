@@ -27,7 +27,9 @@ func Candidate(name string) bool {
 }
 
 // Skipped reports whether a directory of this name is never searched.
-func Skipped(name string) bool { return name == ".git" || name == "node_modules" }
+func Skipped(name string) bool {
+	return name == ".git" || name == "node_modules" || name == trashedSide
+}
 
 // A walker lists directories. It follows symbolic links last, and enters no directory twice.
 type walker struct {

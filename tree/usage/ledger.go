@@ -64,6 +64,7 @@ func (t *Total) Merge(other *Total) {
 type Ledger struct {
 	sessions []*tree.Info
 	owner    map[uint64]int32
+	covered  map[string]tree.Millis // until when each session's running total goes
 	series   map[uint64][]reading
 }
 
@@ -76,7 +77,7 @@ type reading struct {
 
 // NewLedger makes a ledger with room for about that many calls.
 func NewLedger(calls int) *Ledger {
-	return &Ledger{owner: make(map[uint64]int32, calls), series: map[uint64][]reading{}}
+	return &Ledger{owner: make(map[uint64]int32, calls), covered: map[string]tree.Millis{}, series: map[uint64][]reading{}}
 }
 
 // Order is the order in which to enter sessions, so that originals come before what was made from them.
@@ -102,6 +103,9 @@ func (l *Ledger) Enter(session *tree.Info, records []tree.Usage, hasSubagents bo
 			coveredUntil = max(coveredUntil, u.Time)
 		}
 	}
+	if l.covered[session.ID] = coveredUntil; session.Subagent {
+		coveredUntil = max(coveredUntil, l.covered[session.Link.ParentID])
+	}
 	for i := range records {
 		u := &records[i]
 		if u.Flags&tree.Running != 0 {
@@ -122,7 +126,7 @@ func (l *Ledger) claim(u *tree.Usage, me int32) bool {
 	}
 	// Two sessions without parents have inherited nothing, however alike their records are.
 	a, b := l.sessions[first], l.sessions[me]
-	if u.Flags&tree.Universal != 0 || a.ID == b.ID || a.Link.Linked() || b.Link.Linked() {
+	if u.Flags&tree.Universal != 0 || a.ID == b.ID || a.Link.Descends() || b.Link.Descends() {
 		return false
 	}
 	l.owner[u.Key] = me

@@ -15,8 +15,18 @@ var Commands = []Command{
 	{"Look", "stat", "total tokens, cost and bytes"},
 	{"Look", "watch", "keep the index current and print changes"},
 	{"Branch and resume", "branch", "fork a session at an entry, into a new file"},
+	{"Branch and resume", "new", "start an empty session, or a blank child"},
+	{"Branch and resume", "resume", "start the right agent on a session"},
+	{"Branch and resume", "switch", "change where, or on which model, a session resumes"},
+	{"Branch and resume", "name", "show or set the name of a session"},
+	{"Branch and resume", "label", "show or set the label of an entry"},
+	{"Branch and resume", "policy", "limit the models and depth of a session and its descendants"},
+	{"Check and edit", "check", "find what makes agents lose history or fail"},
+	{"Check and edit", "repair", "write a sound copy of a damaged session"},
 	{"Move and share", "import", "bring session files into the store, with checks"},
 	{"Move and share", "export", "convert a session for another agent, or into a page"},
+	{"Move and share", "mv", "make sessions follow a project that has moved"},
+	{"Move and share", "rm", "move sessions to the trash, or back"},
 }
 
 // version is set by the linker in a release.

@@ -15,7 +15,9 @@ import (
 	"golang.org/x/text/transform"
 
 	"sess/cmd/internal/term"
+	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/agents"
 	"sess/tree/store"
 )
 
@@ -189,4 +191,38 @@ func ReadText(name string) (string, error) {
 	}
 	data, err := io.ReadAll(transform.NewReader(source, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	return strings.ReplaceAll(string(data), "\r\n", "\n"), err
+}
+
+// SaveText writes a file that a flag names. It replaces an earlier one, as a shell redirection would, but never a session.
+func SaveText(path, text string) (undo func(), err error) {
+	info, statErr := os.Stat(path)
+	if statErr == nil && !info.Mode().IsRegular() {
+		return func() {}, os.WriteFile(path, []byte(text), 0o600)
+	}
+	if s, err := tree.Open(path, agents.All, tree.LoadOptions{}); err == nil {
+		s.Close()
+		return nil, tree.Errorf(tree.Refused, path, "that would overwrite a session").Try("name another file")
+	}
+	file, err := jsonl.Stage(tree.AbsDir(path))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Discard()
+	if _, err := io.WriteString(file, text); err != nil {
+		return nil, err
+	}
+	return func() {
+		if statErr != nil {
+			_ = os.Remove(path)
+		}
+	}, file.Overwrite(true)
+}
+
+// ReadSummary is [ReadText] for text that must not be empty.
+func ReadSummary(name string) (string, error) {
+	text, err := ReadText(name)
+	if text = strings.TrimSpace(text); text == "" && err == nil {
+		return "", tree.Errorf(tree.Misuse, name, "the summary is empty")
+	}
+	return text, err
 }

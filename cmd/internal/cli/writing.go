@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
+	"sess/cmd/internal/term"
 	"sess/tree"
 	"sess/tree/convert"
 	"sess/tree/store"
@@ -15,12 +17,56 @@ type Hooks struct {
 
 func (h *Hooks) skipHooks() bool { return h.NoHooks }
 
+// Amending holds the flags of every command that changes anything.
+type Amending struct {
+	DryRun bool `short:"n" help:"Check and report, but write nothing."`
+	JSON   bool `help:"Print JSON rows."`
+	Hooks
+}
+
+// Amend appends a change to a session and reports it.
+func (a *Amending) Amend(app *App, s *tree.Session, entry int, reason string, change tree.Note) error {
+	err := store.NeedAmendable(s, change)
+	if err == nil && !a.DryRun {
+		err = app.Store.Amend(s, reason, change)
+	}
+	if err == nil {
+		a.Done(app, s, entry)
+	}
+	return err
+}
+
+// Done reports a session that was appended to.
+func (a *Amending) Done(app *App, s *tree.Session, entry int) {
+	a.Print(app, s.Path, Written{Path: s.Path, ID: s.ID, Parent: tree.Optional(s.Link.ParentPath), Entry: tree.Optional(s.IDOf(entry))})
+}
+
+// Show prints a name or a label, or with --json the row that holds it. If there is none, the answer is no.
+func (a *Amending) Show(app *App, text string, row any) error {
+	if a.JSON {
+		app.Out.JSON(row)
+	} else if text != "" {
+		app.Out.Println(term.Line(text))
+	}
+	if text == "" {
+		return No
+	}
+	return nil
+}
+
+// Word is the new name or label that a command was given: empty only with --clear.
+func Word(what string, given *string, remove bool) (string, error) {
+	text := Name(*cmp.Or(given, new("")))
+	if remove && given != nil || !remove && text == "" {
+		return "", Misuse("expected a %s, or --clear alone", what)
+	}
+	return text, nil
+}
+
 // Writing holds the flags of a command that writes a session.
 type Writing struct {
 	Output string `short:"o" placeholder:"FILE" help:"Write here instead; - is standard output."`
-	DryRun bool   `short:"n" help:"Check and report, but write nothing."`
-	JSON   bool   `help:"Print a JSON row for each session written."`
-	Hooks
+	Amending
 }
 
 // Written is the row printed for a session that was written.
@@ -46,14 +92,14 @@ func (w *Writing) Request(reason string) (store.Request, error) {
 }
 
 // Print reports a written session: its path, or with --json its row.
-func (w *Writing) Print(app *App, path string, row any) {
+func (a *Amending) Print(app *App, path string, row any) {
 	switch {
-	case w.JSON:
+	case a.JSON:
 		app.Out.JSON(row)
 	case path != store.Stdin:
 		app.Out.Path(path, false)
 	}
-	if w.DryRun {
+	if a.DryRun {
 		app.noteOnce("dry run: nothing was written")
 	}
 }
@@ -93,7 +139,7 @@ func (app *App) Convert(agent string, s *tree.Session, at int, whole bool) (*tre
 		return nil, err
 	}
 	if target == s.Format {
-		d, _, err := s.Fork(at, whole)
+		d, err := app.Fork(s, at, whole, "")
 		if err == nil {
 			d.Link.Op = "export"
 		}
@@ -102,6 +148,54 @@ func (app *App) Convert(agent string, s *tree.Session, at int, whole bool) (*tre
 	d, losses, err := convert.To(target, s, at, whole)
 	if len(losses) > 0 {
 		app.Note("%s: not carried over: %v", s.Path, losses)
+	}
+	return d, err
+}
+
+// Rewriting holds the flags of a command that can also change a session in place.
+type Rewriting struct {
+	InPlace bool `help:"Change the file itself, keeping its id and a backup."`
+	Writing
+}
+
+// Rewritten is the row of such a command.
+type Rewritten struct {
+	Written
+	Backup tree.Optional `json:"backup"`
+}
+
+// Rewrite writes a copy, or replaces the job's source.
+func (r *Rewriting) Rewrite(app *App, reason string, job *store.Job) (Rewritten, error) {
+	request, err := r.Request(reason)
+	backup := ""
+	switch {
+	case err != nil:
+	case r.InPlace && r.Output != "":
+		err = Misuse("--in-place and -o contradict each other")
+	case r.InPlace:
+		backup, err = app.Store.Replace(request, job)
+	default:
+		err = app.Store.Create(request, job)
+	}
+	return Rewritten{WrittenOf(job), tree.Optional(backup)}, err
+}
+
+// Tell reports what Rewrite did; row is its JSON form.
+func (r *Rewriting) Tell(app *App, done Rewritten, row any) {
+	if done.Backup != "" && !r.DryRun {
+		app.Note("the old file is kept as %s", done.Backup)
+	}
+	r.Print(app, done.Path, row)
+}
+
+// Fork plans a fork, on another model if one is given, and warns of what it will lack.
+func (app *App) Fork(s *tree.Session, at int, whole bool, model Model) (*tree.Draft, error) {
+	d, warnings, err := s.Fork(at, whole)
+	for _, warning := range warnings {
+		app.Warn(warning)
+	}
+	if err == nil && model != "" {
+		d.Add(tree.Note{Kind: tree.ModelChange, Text: string(model)})
 	}
 	return d, err
 }

@@ -91,7 +91,11 @@ func Outline(s *tree.Session, all bool) (Graph, error) {
 		marks := Marks(s, i)
 		traffic := e.Is(tree.Calls) || e.Kind == tree.Result || e.Kind == tree.Other || e.Kind == tree.Instruction
 		folded := !all && traffic && children[i] == 1 && len(marks) == 0
-		if nodeOf[i] = parent; !folded || folds[parent] == nil {
+		// An agent's own reminders and timers are not worth a line.
+		if nodeOf[i] = parent; folded && (e.Kind == tree.Instruction || e.Kind == tree.Other && e.Tag != "") {
+			continue
+		}
+		if !folded || folds[parent] == nil {
 			nodeOf[i], entryOf = len(g), append(entryOf, i)
 			g = append(g, Node{Parent: parent, Active: active[i], Marks: marks})
 		}
@@ -114,6 +118,11 @@ func Outline(s *tree.Session, all bool) (Graph, error) {
 			return nil, err
 		}
 		g[n].ID, g[n].Word, g[n].Style, g[n].Text = short(i), s.Entries[i].Word(), KindStyle(s.Entries[i].Kind), text
+		if s.Entries[i].Kind == tree.Compaction {
+			g[n].Word = "compaction"
+		} else if g[n].Word == tree.RoleCompaction {
+			g[n].Word = "summary"
+		}
 	}
 	return g, nil
 }

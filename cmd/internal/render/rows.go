@@ -93,22 +93,26 @@ func Entry(s *tree.Session, i int, active bool, text string) *EntryRow {
 // is unique among the sessions. The end of an id is tried first, because ids
 // made close together share their start.
 func ShortIDs(sessions []*store.Summary) func(id string) string {
-	const size = 8
-	ends := func(id string) [2]string { return [2]string{id[max(0, len(id)-size):], id[:min(size, len(id))]} }
-	owner := map[string]string{}
-	for _, s := range sessions {
-		for _, end := range ends(s.ID) {
-			if other, taken := owner[end]; taken && other != s.ID {
-				owner[end] = ""
-			} else {
-				owner[end] = s.ID
-			}
-		}
-	}
+	owners := map[int]map[string]string{} // by length, the id that each end belongs to, or "" for several
+	ends := func(id string, size int) [2]string { return [2]string{id[len(id)-size:], id[:size]} }
 	return func(id string) string {
-		for _, end := range ends(id) {
-			if owner[end] == id && !strings.HasPrefix(end, "-") {
-				return end
+		for size := 8; size < len(id); size += 2 {
+			if owners[size] == nil {
+				owners[size] = map[string]string{}
+				for _, s := range sessions {
+					for _, end := range ends(s.ID, min(size, len(s.ID))) {
+						if other, taken := owners[size][end]; taken && other != s.ID {
+							owners[size][end] = ""
+						} else {
+							owners[size][end] = s.ID
+						}
+					}
+				}
+			}
+			for _, end := range ends(id, size) {
+				if owners[size][end] == id && !strings.HasPrefix(end, "-") {
+					return end
+				}
 			}
 		}
 		return id

@@ -1,0 +1,218 @@
+// Command sess-resume starts the right agent on a session.
+package main
+
+import (
+	"cmp"
+	"errors"
+	"os"
+	"os/exec"
+	"strings"
+	"syscall"
+
+	"sess/cmd/internal/cli"
+	"sess/tree"
+	"sess/tree/check"
+	"sess/tree/digest"
+	"sess/tree/store"
+)
+
+type command struct {
+	Session string    `arg:"" help:"SESSION, or SESSION:ENTRY to branch there first."`
+	Args    []string  `arg:"" optional:"" help:"After --, arguments for the agent."`
+	Print   bool      `help:"Print the command instead of running it."`
+	Cwd     string    `placeholder:"DIR" help:"Resume a fork in this directory instead."`
+	Model   cli.Model `placeholder:"P/M" help:"Switch to this model first."`
+	cli.Hooks
+	cli.Common
+}
+
+func main() {
+	cli.Main("resume", &command{}, `
+sess-resume 'cart tax'
+sess-resume @:u3 -- --thinking high   # a fork from the third prompt
+sess-resume --print @`)
+}
+
+func (c *command) Run(app *cli.App) error {
+	s, selector, err := app.Store.Open(c.Session)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	at, err := s.Select(selector)
+	if err != nil {
+		return err
+	}
+	cwd, err := c.cwd(app, s)
+	if err != nil {
+		return err
+	}
+	forks := selector != "" || cwd != s.Cwd
+	if err := c.preflight(s, forks); err != nil {
+		return err
+	}
+	settings, err := s.Format.Settings(s, at)
+	if err != nil {
+		return err
+	}
+	model := modelIn(c.Args, cmp.Or(string(c.Model), settings.Model))
+	event := store.EventOf(store.ReasonResume, s, at, model)
+	if err := cmp.Or(app.Store.Permit(&s.Info, model), warn(app, s, at)); err != nil {
+		return err
+	}
+	if err := app.Store.Announce(event); err != nil {
+		return err
+	}
+	path, err := c.prepare(app, s, at, cwd, forks)
+	if err != nil {
+		return err
+	}
+	if s, err = app.Store.Load(path, tree.LoadOptions{}); err != nil {
+		return err
+	}
+	words, err := s.Format.Resume(s, c.Args)
+	if s.Close(); err != nil {
+		return err
+	}
+	if c.Print {
+		for i := range words {
+			words[i] = tree.Quote(words[i])
+		}
+		app.Out.Path("cd "+tree.Quote(cwd)+" && "+strings.Join(words, " "), false)
+		return nil
+	}
+	status, err := run(app, cwd, words)
+	if err != nil {
+		return err
+	}
+	app.Store.Shutdown(store.EventOf(store.ReasonResume, s, s.Head, model), status)
+	return cli.Status(status)
+}
+
+func (c *command) cwd(app *cli.App, s *tree.Session) (string, error) {
+	if c.Cwd != "" {
+		return store.Cwd(c.Cwd)
+	}
+	if problem := store.NeedDir(s.Path, s.Cwd); problem != nil {
+		return app.AskCwd(problem.Try("resume a fork elsewhere with --cwd DIR, or follow a moved project with sess-mv"))
+	}
+	return s.Cwd, nil
+}
+
+// preflight finds what would stop the agent before anything is written.
+func (c *command) preflight(s *tree.Session, forks bool) error {
+	words, err := s.Format.Resume(s, nil)
+	switch {
+	case forks && err != nil && s.Format.Traits().Document:
+		return err
+	case forks && err != nil: // the fork may not have the source's trouble
+		return nil
+	case err != nil:
+		return err
+	case !forks && (!s.OnDisk() || !s.Files[0].Plain() && !s.Format.Traits().Frozen):
+		return tree.Errorf(tree.Unusable, s.Path, "%s needs a plain file", s.Format.Traits().Title).Try("resume a fork of it: sess-resume %s:HEAD", tree.Quote(s.Path))
+	}
+	if _, err := exec.LookPath(words[0]); err != nil && !c.Print {
+		return tree.Errorf(tree.NotFound, "", "%s is not on PATH", words[0]).Try("install it, or get the command with --print")
+	}
+	return nil
+}
+
+// prepare returns the file to resume: the session itself, or a new fork.
+func (c *command) prepare(app *cli.App, s *tree.Session, at int, cwd string, forks bool) (string, error) {
+	if !forks {
+		if c.Model == "" {
+			return s.Path, nil
+		}
+		return s.Path, app.Store.Switch(s, at, string(c.Model), false)
+	}
+	d, err := app.Fork(s, at, false, c.Model)
+	if err != nil {
+		return "", err
+	}
+	d.SetCwd(cwd)
+	job := &store.Job{Draft: d}
+	if err := app.Store.Create(store.Request{Reason: store.ReasonFork}, job); err != nil {
+		return "", err
+	}
+	app.Note("forked to %s", job.Path)
+	return job.Path, nil
+}
+
+// modelIn lets a policy see a model that is chosen on the agent's own command line.
+func modelIn(args []string, current string) string {
+	provider, model := tree.SplitModel(current)
+	named := ""
+	for i, arg := range args {
+		flag, value, joined := strings.Cut(arg, "=")
+		if !joined && i+1 < len(args) {
+			value = args[i+1]
+		}
+		switch flag {
+		case "--provider":
+			named = value
+		case "--model", "-m":
+			model = value
+			if p, m := tree.SplitModel(value); p != "" {
+				provider, model = p, m
+			}
+		}
+	}
+	return tree.JoinModel(cmp.Or(named, provider), model)
+}
+
+// warn tells of what will go wrong, and of files that the model remembers wrongly.
+func warn(app *cli.App, s *tree.Session, at int) error {
+	report, err := check.File(app.Store.Loader(s.Path), nil)
+	if err != nil {
+		return err
+	}
+	for _, f := range report.Findings {
+		if f.Severity == check.Error {
+			app.Warn(&tree.Error{Path: f.Path, Line: int(f.Line), Message: f.Message + " [" + f.Rule + "]", Hint: string(f.Fix)})
+		}
+	}
+	if holder := s.Format.Holder(&s.Info); holder != "" {
+		app.Warn(tree.Errorf(tree.Refused, s.Path, "the session is already open in %s", holder))
+	}
+	summed, err := digest.Of(s, s.Branch(at))
+	if err != nil {
+		return err
+	}
+	var stale []string
+	for _, f := range summed.Files {
+		if f.Stale() {
+			stale = append(stale, f.Short(s.Cwd)+" ("+f.State+")")
+		}
+	}
+	if len(stale) > 0 {
+		app.Warn(&tree.Error{
+			Message: "stale tool results: " + tree.Count(len(stale), "file") + " no longer as the session saw them",
+			Details: stale[:min(len(stale), 8)], Hint: "sess-show --files " + tree.Quote(s.Path),
+		})
+	}
+	return nil
+}
+
+// run gives the agent the terminal, and returns its exit status.
+func run(app *cli.App, cwd string, words []string) (int, error) {
+	app.Store.SaveIndex()
+	cmd := exec.Command(words[0], words[1:]...)
+	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = cwd, os.Stdin, os.Stdout, os.Stderr
+	if err := cmd.Start(); err != nil {
+		return 0, err
+	}
+	app.OnSignal(func(s os.Signal) {
+		if s != os.Interrupt { // the terminal sends that one to the agent itself
+			_ = cmd.Process.Signal(s)
+		}
+	})
+	err := cmd.Wait()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+			return 128 + int(status.Signal()), nil
+		}
+		return exit.ExitCode(), nil
+	}
+	return 0, err
+}

@@ -1,0 +1,165 @@
+// Package digest sums a branch up without a model: its files, its prompts, its outcome.
+package digest
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sess/tree"
+)
+
+// The states of a file, compared with when the session last saw it.
+const (
+	Fresh   = "fresh"
+	Changed = "changed"
+	Gone    = "gone"
+)
+
+// A File is one that the session read or edited.
+type File struct {
+	Path   string      `json:"path"`
+	Action string      `json:"action"` // read or edited
+	State  string      `json:"state"`
+	Seen   tree.Millis `json:"timestamp"`
+	Ref    string      `json:"ref"`
+}
+
+// Stale reports whether the model's picture of the file is out of date.
+func (f File) Stale() bool { return f.State != Fresh }
+
+// actions maps the file tools of all agents, in lower case.
+var actions = map[string]string{
+	"read": "read", "read_file": "read", "view_image": "read", "notebookread": "read",
+	"edit": "edited", "multiedit": "edited", "write": "edited", "write_file": "edited", "notebookedit": "edited", "apply_patch": "edited", "patch": "edited",
+}
+
+// touches lists the paths that a call names, and what it does to them.
+func touches(call *tree.Block) (paths []string, action string) {
+	if action = actions[strings.ToLower(call.Name)]; action == "" {
+		return nil, ""
+	}
+	arguments := call.Arguments()
+	for _, key := range []string{"path", "file_path", "filePath", "notebook_path"} {
+		if path := arguments.Get(key).Str(); path != "" {
+			return []string{path}, action
+		}
+	}
+	for line := range strings.Lines(arguments.Get("input").Or(arguments.Get("patchText")).View()) {
+		for _, prefix := range []string{"*** Update File: ", "*** Add File: "} {
+			if path, ok := strings.CutPrefix(line, prefix); ok {
+				paths = append(paths, strings.TrimSpace(path))
+			}
+		}
+	}
+	return paths, action
+}
+
+// A Digest is what happened in a run of entries.
+type Digest struct {
+	Summary    string // of the latest compaction
+	Prompts    []string
+	LastReply  string
+	Files      []File
+	ToolCalls  int
+	ToolErrors int
+	Usage      []tree.Usage
+}
+
+// Of reads the entries. Files are only looked at, never opened.
+func Of(s *tree.Session, entries []int) (*Digest, error) {
+	d := &Digest{Prompts: []string{}, Files: []File{}}
+	calls, files := map[string][]File{}, map[string]File{}
+	for m, err := range s.Gather(entries) {
+		if err != nil {
+			return nil, err
+		}
+		if m.Usage != nil {
+			d.Usage = append(d.Usage, *m.Usage)
+		}
+		switch {
+		case m.Role == tree.RoleCompaction:
+			d.Summary = m.Join("\n")
+		case s.Entries[m.Entry].Kind == tree.Prompt:
+			d.Prompts = append(d.Prompts, tree.Describe([]tree.Message{m}))
+		case m.Role == tree.RoleAssistant:
+			d.LastReply = cmp.Or(m.Join("\n"), d.LastReply)
+			d.noteCalls(s, &m, calls)
+		case m.IsError:
+			d.ToolErrors++
+		case m.Role == tree.RoleToolResult:
+			for _, f := range calls[m.ToolCallID] {
+				if f.Seen, f.Ref = max(m.Time, m.Done), s.Ref(m.Entry); files[f.Path].Action == "edited" {
+					f.Action = "edited"
+				}
+				files[f.Path] = f
+			}
+		}
+	}
+	for _, f := range files {
+		if info, err := os.Stat(f.Path); err != nil {
+			f.State = Gone
+		} else if f.State = Fresh; tree.Millis(info.ModTime().UnixMilli()) > f.Seen && f.Seen != 0 {
+			f.State = Changed
+		}
+		d.Files = append(d.Files, f)
+	}
+	slices.SortFunc(d.Files, func(a, b File) int { return cmp.Compare(a.Path, b.Path) })
+	return d, nil
+}
+
+func (d *Digest) noteCalls(s *tree.Session, reply *tree.Message, calls map[string][]File) {
+	for _, b := range reply.Content {
+		if b.Type != tree.ToolCall {
+			continue
+		}
+		d.ToolCalls++
+		delete(calls, b.ID)
+		paths, action := touches(&b)
+		for _, path := range paths {
+			if strings.HasPrefix(path, "~/") {
+				path = tree.AbsDir(path)
+			} else if !filepath.IsAbs(path) {
+				path = filepath.Join(s.Cwd, path)
+			}
+			id := strings.Clone(b.ID)
+			calls[id] = append(calls[id], File{Path: filepath.Clean(path), Action: action})
+		}
+	}
+}
+
+// Short is the file's path as seen from a working directory.
+func (f File) Short(cwd string) string {
+	if rest, ok := tree.Within(f.Path, cwd); ok && rest != "" {
+		return rest[1:]
+	}
+	return f.Path
+}
+
+// Text writes the digest for a model to start from.
+func (d *Digest) Text(s *tree.Session) string {
+	var out strings.Builder
+	section := func(title, body string) {
+		if body != "" {
+			out.WriteString("\n## " + title + "\n\n" + strings.TrimRight(body, "\n") + "\n")
+		}
+	}
+	var prompts, files strings.Builder
+	for _, prompt := range d.Prompts {
+		prompts.WriteString("- " + tree.OneLine(prompt, 1000) + "\n")
+	}
+	for _, f := range d.Files {
+		if files.WriteString("- " + f.Short(s.Cwd) + " (" + f.Action); f.Stale() {
+			files.WriteString("; stale: " + f.State + " since")
+		}
+		files.WriteString(")\n")
+	}
+	out.WriteString("# Digest of an earlier session: " + tree.OneLine(cmp.Or(s.Title(), s.ID), 80) + "\n")
+	section("Latest summary", d.Summary)
+	section("The user's prompts", prompts.String())
+	section("The last reply", d.LastReply)
+	section("Files touched", files.String())
+	return out.String()
+}

@@ -1,0 +1,196 @@
+// Package repair plans a sound form of a damaged session.
+package repair
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"sess/jsonl"
+	"sess/tree"
+	"sess/tree/check"
+)
+
+// Options adjust [Plan].
+type Options struct {
+	Guess bool   // also do what may not restore the session as it was
+	Cwd   string // for a header that has to be rebuilt
+}
+
+// A Step is one thing that a repair does, or would do if it could guess.
+type Step struct {
+	Line    int32  `json:"line"`
+	Message string `json:"message"`
+	Guess   bool   `json:"guess"`
+}
+
+// A Result is a planned repair. Close its draft's source when done.
+type Result struct {
+	Draft    *tree.Draft
+	Steps    []Step
+	Declined []Step   // guesses that were not allowed
+	Lost     []string // bytes of the source that the draft does not hold as they were
+}
+
+type planner struct {
+	*Result
+	*check.Exam
+	Options
+	removed []bool // by item, which until the end is by entry
+}
+
+func (p *planner) did(line int32, format string, args ...any) {
+	p.Steps = append(p.Steps, Step{line, fmt.Sprintf(format, args...), false})
+}
+
+// guess reports whether a guess may be made, and names it either way.
+func (p *planner) guess(line int32, format string, args ...any) bool {
+	step := Step{line, fmt.Sprintf(format, args...), true}
+	if p.Guess {
+		p.Steps = append(p.Steps, step)
+	} else {
+		p.Declined = append(p.Declined, step)
+	}
+	return p.Guess
+}
+
+// Plan works out the repair of a session. With no steps, there is nothing to write.
+func Plan(load check.Loader, options Options) (*Result, error) {
+	p := &planner{Result: new(Result), Options: options}
+	if err := p.read(load); err != nil {
+		return nil, err
+	}
+	p.Draft, p.removed = p.Whole(tree.Repair), make([]bool, len(p.Entries))
+	for _, phase := range []func() error{p.header, p.records, p.ids, p.links, p.request} {
+		if err := phase(); err != nil {
+			p.Close()
+			return nil, err
+		}
+	}
+	p.Draft.Remove(func(it *tree.Item) bool { return p.removed[it.Index] })
+	p.Draft.Sort()
+	slices.SortStableFunc(p.Steps, func(a, b Step) int { return cmp.Compare(a.Line, b.Line) })
+	return p.Result, nil
+}
+
+// read loads the session, a second time if broken lines can be brought back.
+func (p *planner) read(load check.Loader) error {
+	plain, err := check.Examine(load, tree.LoadOptions{}, nil)
+	if err != nil {
+		return err
+	}
+	if p.Exam = plain; plain.Unopenable != "" {
+		p.did(1, "re-encoded the file, since %s", plain.Unopenable)
+	}
+	for _, line := range plain.SharedLines {
+		p.did(line, "gave each record a line of its own")
+	}
+	if len(plain.Junk) == 0 {
+		return nil
+	}
+	defer plain.Close()
+	rescued := map[int64]jsonl.Value{}
+	for _, junk := range plain.Junk {
+		text, err := plain.Files[0].Bytes(junk.Span)
+		if err != nil {
+			return err
+		}
+		rescued[junk.Off], p.Lost = p.rescue(junk, text), append(p.Lost, text)
+	}
+	p.Exam, err = check.Examine(load, tree.LoadOptions{Rescued: rescued}, nil)
+	return err
+}
+
+func (p *planner) rescue(junk tree.Junk, text string) jsonl.Value {
+	if record := jsonl.Unbreak(text); p.Format.IsRecord(record) {
+		p.did(junk.Line, "escaped what made the line invalid (%s)", junk.Cause)
+		return record
+	}
+	legible := jsonl.Legible(text)
+	if mender, ok := p.Format.(tree.Mender); ok {
+		if id, _ := p.Format.Identify(legible); id != "" && p.Wants(id) {
+			if stone := mender.Placeholder(legible); stone.Exists() {
+				p.did(junk.Line, "put a placeholder in the place of the broken entry %s", id)
+				return stone
+			}
+		}
+	}
+	p.did(junk.Line, "set aside %s (%s)", tree.Count(len(text), "byte"), junk.Cause)
+	return jsonl.Value{}
+}
+
+func (p *planner) header() error {
+	for _, fault := range p.Faults {
+		if fault.Rule == tree.WrongName {
+			p.did(fault.Line, "gave the file a name that matches its id")
+		} else {
+			p.guess(fault.Line, "make the history stand alone as it reads now, although %s", fault.Message)
+		}
+	}
+	if !p.Headless || !p.guess(1, "rebuild the header") {
+		return nil
+	}
+	if p.Draft.Cwd = p.Options.Cwd; p.Options.Cwd == "" {
+		return tree.Errorf(tree.Misuse, p.Path, "rebuilding the header needs the session's working directory").
+			Try("sess-repair --guess --cwd DIR %s", tree.Quote(p.Path))
+	}
+	return nil
+}
+
+// records mends text and fields, one record at a time.
+func (p *planner) records() error {
+	bad := map[int32]bool{}
+	for _, line := range p.BadText {
+		bad[line] = true
+	}
+	if p.Session.Flaws&jsonl.LoneSurrogate != 0 || len(bad) > 0 {
+		p.Draft.Alter = func(_ *tree.Session, _ *tree.Entry, record jsonl.Value) jsonl.Value { return jsonl.Mend(record) }
+	}
+	if !utf8.ValidString(p.Header.Raw()) {
+		p.did(p.HeaderLine, "replaced what is not valid Unicode")
+		p.Lost = append(p.Lost, p.Header.Raw())
+	}
+	for a := range p.Asides {
+		e := &p.Asides[a]
+		repeated := e.Kind == tree.Header && !p.Format.Traits().Frozen
+		if repeated {
+			p.did(e.Line, "dropped the second header")
+		}
+		if _, err := p.text(e, bad[e.Line], repeated); err != nil {
+			return err
+		}
+	}
+	mender, mends := p.Format.(tree.Mender)
+	for i := range p.Entries {
+		e := &p.Entries[i]
+		malformed := mends && e.Is(tree.Malformed)
+		record, err := p.text(e, bad[e.Line], malformed)
+		if err != nil {
+			return err
+		}
+		if !malformed {
+			continue
+		}
+		if mended, fault := mender.Mend(e, record); mended.Exists() {
+			p.Draft.Items[i].Changed().Record = mended
+			p.did(e.Line, "normalised the entry: %s", fault)
+		} else {
+			p.removed[i] = true
+			p.did(e.Line, "set the entry aside: %s", fault)
+		}
+	}
+	return nil
+}
+
+// text notes bad Unicode, and saves the record if that or anything else changes it.
+func (p *planner) text(e *tree.Entry, invalid, changes bool) (jsonl.Value, error) {
+	if (invalid || e.Flaws&jsonl.LoneSurrogate != 0) && e.File == 0 {
+		p.did(e.Line, "replaced what is not valid Unicode")
+	} else if !changes {
+		return jsonl.Value{}, nil
+	}
+	record, err := p.Record(e)
+	p.Lost = append(p.Lost, record.Raw())
+	return record, err
+}

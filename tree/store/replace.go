@@ -1,0 +1,92 @@
+package store
+
+import (
+	"fmt"
+	"os"
+	"time"
+
+	"sess/jsonl"
+	"sess/tree"
+	"sess/tree/hook"
+)
+
+// NeedRewritable refuses a session whose file must not be replaced or moved.
+func NeedRewritable(s *tree.Session) error {
+	switch {
+	case !s.OnDisk():
+		return tree.Errorf(tree.Misuse, s.Path, "a session from a pipe cannot be changed in place").Try("write the result with -o")
+	case s.Format.Traits().Frozen:
+		return tree.Errorf(tree.Refused, s.Path, "%s keeps byte offsets into its files, so they are never rewritten", s.Format.Traits().Title).
+			Try("leave out --in-place to get a new session")
+	case s.Files[0].Encoding&(jsonl.Gzip|jsonl.Zstd) != 0:
+		return tree.Errorf(tree.Unusable, s.Path, "a compressed file cannot be rewritten").Try("decompress it first")
+	}
+	return s.NeedIdle()
+}
+
+// backupName ends in nothing that an agent or sess would read.
+func backupName(path string) string {
+	for n := 0; ; n++ {
+		name := path + "." + time.Now().UTC().Format("20060102T150405")
+		if n > 0 {
+			name += fmt.Sprint("-", n)
+		}
+		if !exists(name + ".orig") {
+			return name + ".orig"
+		}
+	}
+}
+
+// Replace rewrites the job's source in place, keeping its identity, and
+// returns where the old file is kept. Extras go beside that backup.
+func (st *Store) Replace(request Request, job *Job) (backup string, err error) {
+	s := job.Source
+	if err := NeedRewritable(s); err != nil {
+		return "", err
+	}
+	job.KeepIdentity()
+	job.Path = s.Path
+	backup = backupName(tree.RealDir(s.Path))
+	if err := st.govern(request.Reason, job); err != nil || request.DryRun {
+		return backup, err
+	}
+	if err := st.Announce(job.event); err != nil {
+		return "", err
+	}
+	if err := st.write([]*Job{{Path: backup, Extras: job.Extras}}); err != nil {
+		return "", err
+	}
+	if err := st.supersede(job, tree.RealDir(s.Path), backup); err != nil {
+		if !exists(backup) {
+			for _, extra := range job.Extras {
+				_ = os.Remove(extra.Path(backup))
+			}
+		}
+		return "", err
+	}
+	st.notify(hook.AfterWrite, job.event)
+	return backup, nil
+}
+
+// supersede puts the job's file at path, and its source's at backup.
+func (*Store) supersede(job *Job, path, backup string) error {
+	s := job.Source
+	file, err := jsonl.Stage(path)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	if err := job.render(file); err != nil {
+		return err
+	}
+	old, used := *s.Files[0], s.Bytes
+	old.Path = tree.RealDir(s.Path)
+	if s.Unfinished() {
+		// If the rest of the line arrives, all of it is carried over as it is.
+		time.Sleep(150 * time.Millisecond)
+		if now, _ := Stat(s.Path); now.Stamp.Size > used {
+			used = s.End
+		}
+	}
+	return file.Supersede(&old, used, backup)
+}

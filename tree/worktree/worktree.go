@@ -1,0 +1,93 @@
+// Package worktree gives forks their own git worktrees.
+package worktree
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"sess/tree"
+)
+
+// A Repo is the git repository that a session works in.
+type Repo struct {
+	cwd      string
+	below    string // the session's directory, relative to the top
+	defences []string
+}
+
+// Open finds the repository of a working directory. A session chooses that
+// directory, so the repository's hooks, monitor and filters are never run.
+func Open(cwd string) (*Repo, error) {
+	r := &Repo{cwd: cwd, defences: []string{"core.hooksPath", os.DevNull, "core.fsmonitor", "false", "submodule.recurse", "false"}}
+	var err error
+	if r.below, err = r.git("rev-parse", "--show-prefix"); err != nil {
+		return nil, err
+	}
+	filters, _ := r.git("config", "--show-scope", "--name-only", "--get-regexp", `^filter\.`) // it fails if there are none
+	for line := range strings.Lines(filters) {
+		if scope, key, _ := strings.Cut(strings.TrimRight(line, "\n"), "\t"); scope == "local" || scope == "worktree" {
+			r.defences = append(r.defences, key, "")
+		}
+	}
+	return r, nil
+}
+
+func (r *Repo) git(args ...string) (string, error) {
+	cmd := exec.Command("git", append([]string{"-C", r.cwd}, args...)...)
+	cmd.Env = append(os.Environ(), fmt.Sprint("GIT_CONFIG_COUNT=", len(r.defences)/2), "GIT_OPTIONAL_LOCKS=0")
+	for n := range len(r.defences) / 2 {
+		cmd.Env = append(cmd.Env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, r.defences[2*n]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, r.defences[2*n+1]))
+	}
+	out, err := cmd.Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		return "", tree.Errorf(tree.Refused, r.cwd, "git %s: %s", args[0], tree.OneLine(string(exit.Stderr), 300)).Try("--worktree needs a git repository with a commit")
+	}
+	return string(bytes.TrimRight(out, "\n")), err
+}
+
+// Dirty reports whether there are changes that a new worktree would not have.
+func (r *Repo) Dirty() (bool, error) {
+	status, err := r.git("status", "--porcelain", "--ignore-submodules=all")
+	return status != "", err
+}
+
+// A Worktree is one to be made.
+type Worktree struct{ Dir, Branch, Cwd string }
+
+// Plan checks that a worktree can go into dir.
+func (r *Repo) Plan(dir, branch string) (Worktree, error) {
+	dir = tree.AbsDir(dir)
+	if _, err := os.Lstat(dir); err == nil {
+		return Worktree{}, tree.Errorf(tree.Refused, dir, "the directory exists").Try("name a new one for the worktree")
+	}
+	dir = filepath.Join(tree.RealDir(filepath.Dir(dir)), filepath.Base(dir))
+	return Worktree{dir, branch, filepath.Join(dir, r.below)}, nil
+}
+
+// Add makes the worktrees, all or none, each on a new branch from HEAD.
+func (r *Repo) Add(worktrees []Worktree) (undo func(), err error) {
+	var made []Worktree
+	undo = func() {
+		for _, w := range slices.Backward(made) {
+			_, _ = r.git("worktree", "remove", "--force", w.Dir) // the failure that led here is the one to report
+			_, _ = r.git("branch", "-D", w.Branch)
+		}
+	}
+	for _, w := range worktrees {
+		made = append(made, w)
+		if _, err = r.git("worktree", "add", "--quiet", "-b", w.Branch, w.Dir, "HEAD"); err == nil {
+			err = os.MkdirAll(w.Cwd, 0o777)
+		}
+		if err != nil {
+			undo()
+			return nil, err
+		}
+	}
+	return undo, nil
+}
