@@ -59,8 +59,8 @@ func (p *Patch) Remove(part Value) bool {
 		return false
 	}
 	end := start + len(part.raw)
-	if before := strings.TrimRight(p.whole.raw[:start], space); strings.HasSuffix(before, ":") {
-		start = openingQuote(strings.TrimRight(before[:len(before)-1], space))
+	if strings.HasSuffix(strings.TrimRight(p.whole.raw[:start], space), ":") {
+		start = p.whole.Offset(p.whole.KeyOf(part))
 	}
 	p.splices = append(p.splices, splice{start: start, end: end, removal: true})
 	return true

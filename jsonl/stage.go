@@ -206,3 +206,25 @@ func (s *Staged) Overwrite(durable bool) error {
 	}
 	return s.failure("replace", rename(s.temp.Name(), s.Path))
 }
+
+// WriteNew publishes a small file in one call.
+func WriteNew(path, content string) error {
+	return writeWhole(path, content, func(s *Staged) error { return Publish(s) })
+}
+
+// WriteOver is [WriteNew] for a file that may replace another, and so is no session.
+func WriteOver(path, content string) error {
+	return writeWhole(path, content, func(s *Staged) error { return s.Overwrite(true) })
+}
+
+func writeWhole(path, content string, finish func(*Staged) error) error {
+	s, err := Stage(path)
+	if err != nil {
+		return err
+	}
+	defer s.Discard()
+	if _, err := s.Write([]byte(content)); err != nil {
+		return err
+	}
+	return finish(s)
+}

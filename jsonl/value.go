@@ -3,7 +3,6 @@ package jsonl
 import (
 	"errors"
 	"iter"
-	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -83,7 +82,11 @@ func (v Value) View() string {
 	if strings.IndexByte(v.raw, '\\') < 0 {
 		return v.raw[1 : len(v.raw)-1]
 	}
-	return gjson.Parse(v.raw).Str
+	text := gjson.Parse(v.raw).Str
+	if strings.Contains(text, "\uFFFD") {
+		return unescape(v.raw[1 : len(v.raw)-1])
+	}
+	return text
 }
 
 // Str is [Value.View] with memory of its own.
@@ -95,20 +98,7 @@ func (v Value) Prefix(n int) string {
 	if !v.IsString() || len(v.raw) <= 6*n+16 {
 		return v.View()
 	}
-	end := 1
-	for ; n > 0 || v.raw[end]&0xc0 == 0x80 && end < len(v.raw)-1; n-- {
-		switch unit, escape := unicodeEscape(v.raw[end:]); {
-		case escape == valid:
-			if end += 6; unit&0xfc00 == 0xd800 && n == 1 && len(v.raw)-end > 12 {
-				n++ // keep a surrogate pair together
-			}
-		case v.raw[end] == '\\':
-			end += 2
-		default:
-			end++
-		}
-	}
-	return gjson.Parse(v.raw[:end] + `"`).Str
+	return v.Truncate(6*n+12, "").View()
 }
 
 // Int is a number's whole part, or 0.
@@ -255,23 +245,5 @@ func (v Value) MarshalJSON() ([]byte, error) {
 
 // IsZero lets encoding/json omit an absent value.
 func (v Value) IsZero() bool { return v.raw == "" }
-
-// Equal reports whether a and b mean the same, whatever their key order,
-// spacing and escapes.
-func Equal(a, b Value) bool {
-	switch {
-	case a.raw == b.raw:
-		return true
-	case a.IsString() && b.IsString():
-		return a.View() == b.View()
-	case a.IsNumber() && b.IsNumber():
-		return a.Float() == b.Float()
-	case a.IsArray() && b.IsArray():
-		return slices.EqualFunc(slices.Collect(a.Items()), slices.Collect(b.Items()), Equal)
-	case a.IsObject() && b.IsObject():
-		return maps.EqualFunc(maps.Collect(a.Members()), maps.Collect(b.Members()), Equal)
-	}
-	return false
-}
 
 func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }

@@ -33,12 +33,15 @@ type Draft struct {
 	Drop []Kind
 	// Alter may change each stored record on its way out, the header included.
 	Alter func(s *Session, e *Entry, record jsonl.Value) jsonl.Value
+	// Alters, if set, says which entries Alter may change, so that the rest need not be read.
+	Alters func(e *Entry) bool
 	// MoveCwd maps working directories that records hold besides the header.
 	MoveCwd func(cwd string) string
 
 	settled  bool
 	position map[*Session][]int32 // of each source entry among the items
 	aliases  map[*Session][]int
+	equal    Line
 	taken    map[string]bool
 }
 
@@ -101,7 +104,9 @@ func (s *Session) Whole(op string) *Draft {
 // KeepIdentity makes the draft a new form of its source rather than a new session.
 func (d *Draft) KeepIdentity() *Draft {
 	s := d.Source
-	d.Same, d.ID, d.Created, d.Link, d.Labels = true, s.ID, s.Created, s.Link, nil
+	if d.Same, d.ID, d.Created, d.Link = true, s.ID, s.Created, s.Link; s.AsideLabels() != nil {
+		d.Labels = nil // the asides are kept
+	}
 	return d
 }
 

@@ -35,6 +35,7 @@ type Message struct {
 	Time       Millis
 	Done       Millis // when a tool finished, if that is stored apart
 	Model      string // provider/model
+	ReplyID    string // what ties the pieces of one reply together
 	StopReason string
 	ToolCallID string
 	ToolName   string

@@ -49,10 +49,45 @@ func (d *Draft) locate() {
 			where[it.Index] = int32(i)
 		}
 	}
+	for _, i := range d.equal.Way {
+		if where := d.position[d.equal.Session]; where != nil && where[i] == None {
+			where[i] = int32(d.Position(d.Source, d.Source.Index(d.equal.IDOf(i))))
+		}
+	}
 	for s, stands := range d.aliases {
 		for i, other := range stands {
 			d.position[s][i] = d.position[s][other]
 		}
+	}
+}
+
+// Equate says that the source's entries stand for those of the same id on a line of another session.
+func (d *Draft) Equate(line Line) { d.equal = line }
+
+// CarryNames keeps the source's name and labels where the entries that set them are left out.
+func (d *Draft) CarryNames() {
+	d.locate()
+	s := d.Source
+	lost := map[Kind]bool{}
+	for i := range s.Entries {
+		if d.Position(s, i) == None {
+			lost[s.Entries[i].Kind] = true
+		}
+	}
+	for _, aside := range s.Asides {
+		if aside.Kind == Name && aside.Parent != None && d.Position(s, int(aside.Parent)) == None {
+			lost[Name] = true
+		}
+	}
+	// Order decides among names and among labels, so a partial set could say anything.
+	d.Remove(func(it *Item) bool {
+		return it.Kind() == Label && lost[Label] || it.Kind() == Name && (lost[Name] || it.From != s)
+	})
+	if lost[Label] {
+		d.Labels = s.Labels
+	}
+	if lost[Name] {
+		d.Name = s.Name
 	}
 }
 
@@ -156,7 +191,7 @@ func (d *Draft) Moved(i int) bool {
 // Untouched reports whether item i can be copied as it is stored.
 func (d *Draft) Untouched(i int) bool {
 	it := &d.Items[i]
-	return it.Change == nil && d.Alter == nil && it.Entry().Flaws&(jsonl.Reflowed|jsonl.Junk) == 0 && !d.Moved(i)
+	return it.Change == nil && (d.Alter == nil || d.Alters != nil && !d.Alters(it.Entry())) && it.Entry().Flaws&(jsonl.Reflowed|jsonl.Junk) == 0 && !d.Moved(i)
 }
 
 // Record fetches what item i copies, with the draft's changes to its content.

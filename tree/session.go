@@ -1,7 +1,10 @@
 package tree
 
 import (
+	"io"
+	"io/fs"
 	"iter"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -275,13 +278,6 @@ func (s *Session) held(holder string) error {
 	return Errorf(Refused, s.Path, "the session is held open by %s", holder).Try("close it there first")
 }
 
-// Digest hashes what entry i says, leaving out where and when it was stored.
-func (s *Session) Digest(i int) (uint64, error) {
-	e := &s.Entries[i]
-	text, err := s.Text(i)
-	return UsageKey(e.Word(), text), err
-}
-
 // Unfinished reports whether the last line is incomplete, as it is while being written.
 func (s *Session) Unfinished() bool { return s.Flaws&jsonl.Unfinished != 0 }
 
@@ -292,6 +288,36 @@ func (s *Session) OnDisk() bool { return s.Files[0].Stamp != jsonl.Stamp{} }
 func (s *Session) AsideLabels() []Bookmark {
 	if slices.ContainsFunc(s.Asides, func(e Entry) bool { return e.Kind == Label }) {
 		return s.Labels
+	}
+	return nil
+}
+
+// SideFiles lists a session's own files, as copies into another directory.
+// Links are left behind, since they could lead anywhere.
+func (s *Session) SideFiles(to string) (copies []Copy) {
+	from := s.Format.SideDir(s.Path, s.ID)
+	if from == "" || to == "" || !s.OnDisk() {
+		return nil
+	}
+	_ = filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && path != from {
+			copies = append(copies, Copy{From: path, To: to + path[len(from):]})
+		}
+		return nil // most sessions have no such directory
+	})
+	return copies
+}
+
+// WriteJunk writes the bytes that are no record, each run on a line of its own.
+func (s *Session) WriteJunk(w io.Writer) error {
+	for _, junk := range s.Junk {
+		text, err := s.Files[0].Bytes(junk.Span)
+		if err == nil {
+			_, err = io.WriteString(w, text+"\n")
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

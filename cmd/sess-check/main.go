@@ -24,11 +24,15 @@ type command struct {
 	Baseline      string   `placeholder:"FILE" xor:"baseline" help:"Accept the findings in this file."`
 	WriteBaseline string   `placeholder:"FILE" xor:"baseline" help:"Save today's findings as accepted."`
 	CheckCwd      bool     `help:"Also report working directories that are missing."`
-	Policy        string   `placeholder:"FILE" help:"Hold every session to this policy: a JSON object with allow, deny and maxDepth."`
-	Rules         bool     `help:"List the rules."`
-	Explain       string   `placeholder:"RULE" help:"Explain a rule."`
+	FindSecrets   bool     `name:"secrets" help:"Also report credentials, as sess-filter --redact would find them."`
+	cli.Secrets
+	Policy  string `placeholder:"FILE" help:"Hold every session to this policy: a JSON object with allow, deny and maxDepth."`
+	Rules   bool   `help:"List the rules."`
+	Explain string `placeholder:"RULE" help:"Explain a rule."`
 	cli.Archive
 	cli.Common
+
+	secrets check.Secrets
 }
 
 func main() {
@@ -54,6 +58,11 @@ func (c *command) Run(app *cli.App) error {
 	baseline, archive, err := c.settings()
 	if err != nil {
 		return err
+	}
+	if redactor, err := c.Redactor(app, c.FindSecrets); err != nil {
+		return err
+	} else if redactor != nil {
+		c.secrets = redactor.Kinds
 	}
 	files, failure := c.files(app)
 	if files == nil && failure != nil {
@@ -124,7 +133,7 @@ func (c *command) examine(app *cli.App, files []store.File, archive *check.Archi
 	files = slices.DeleteFunc(files, func(f store.File) bool { return !c.Shard.Has(f.Path) })
 	all, errs, meter := make([]*check.Report, len(files)), make([]error, len(files)), app.Store.Meter(files)
 	store.Parallel(len(files), func(i int) {
-		all[i], errs[i] = check.File(app.Store.Loader(files[i].Path), nil)
+		all[i], errs[i] = check.File(app.Store.Loader(files[i].Path), c.secrets)
 		meter(files[i])
 	})
 	sessionName := regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\.jsonl`)

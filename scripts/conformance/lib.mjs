@@ -33,7 +33,7 @@ const said = (role, text) => (text?.trim() ? [`${role}: ${text.trim()}`] : []);
 // Each function below reduces a history to comparable lines: what was said, called and answered.
 
 export const fromContext = ({ messages }) => messages.flatMap((m) => {
-  if (m.role === "system") return [];
+  if (m.role === "system" || m.stopReason === "aborted") return [];
   if (m.role === "toolResult") return [`result ${m.toolCallId}`];
   if (m.summary !== undefined) return said("user", m.summary);
   return blocks(m.content).flatMap((b) => {

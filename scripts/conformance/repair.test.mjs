@@ -36,7 +36,9 @@ const chainDamages = {
   dangling: (lines, i) => lines.with(i, lines[i].replace(/"parentUuid":"[0-9a-f]{8}/, '"parentUuid":"deadbeef').replace(/"timestamp":"2026/, '"timestamp":"2027')),
   cycle: (lines, i) => lines.map((line) => line.replace('"parentUuid":null', `"parentUuid":"${JSON.parse(lines[i]).uuid}"`)),
   twice: (lines, i) => lines.toSpliced(i, 0, lines[i]),
-  "stale pointer": (lines, i) => lines.with(-1, `{"type":"last-prompt","leafUuid":"${JSON.parse(lines[i]).parentUuid}"}\n`),
+  "stale pointer": (lines, i) => lines
+    .toSpliced(i, 0, `{"type":"system","subtype":"turn_duration","uuid":"old","parentUuid":"${JSON.parse(lines[i]).parentUuid}"}`)
+    .with(-1, '{"type":"last-prompt","leafUuid":"old"}\n'),
 };
 
 for (const [agent, file, isPrompt, kinds] of [

@@ -40,7 +40,7 @@ func (a *Archive) Check(r *Report) {
 		}
 	}
 	info, agent := &r.Info, r.format.Traits().Title
-	if other := a.first[[2]string{info.Agent, info.ID}]; other != nil && other.Path != info.Path && !info.Superseded {
+	if other := a.first[[2]string{info.Agent, info.ID}]; other != nil && other.Path != info.Path && !info.Superseded && !info.Subagent {
 		f := r.add("duplicate-session", 1, "", true, other.Path+" has the same id", "resuming by id may open either")
 		f.Fix = tree.Optional("sess-diff " + tree.Quote(info.Path) + " " + tree.Quote(other.Path))
 	}

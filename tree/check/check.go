@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -67,7 +68,7 @@ func (r *Report) Sort() {
 type Loader func(tree.LoadOptions) (*tree.Session, error)
 
 // Secrets names the kinds of credentials in a record, never the credentials themselves.
-type Secrets func(record jsonl.Value) []string
+type Secrets func(stored string) []string
 
 // An Exam is a loaded session with what was noted of each entry in passing.
 type Exam struct {
@@ -100,7 +101,7 @@ func Examine(load Loader, options tree.LoadOptions, secrets Secrets) (*Exam, err
 			x.BadText = append(x.BadText, line)
 		}
 		if secrets != nil {
-			if kinds := secrets(record); len(kinds) > 0 {
+			if kinds := secrets(record.Raw()); len(kinds) > 0 {
 				x.secrets = append(x.secrets, leak{line, entry, kinds})
 			}
 		}
@@ -118,6 +119,12 @@ func Examine(load Loader, options tree.LoadOptions, secrets Secrets) (*Exam, err
 		return nil, err
 	}
 	inspect(x.HeaderLine, "", x.Header)
+	for i := 0; i < len(x.Junk) && secrets != nil; i++ {
+		text, _ := x.Files[0].Bytes(x.Junk[i].Span) // the rules about bytes report a failure to read
+		if kinds := secrets(text); len(kinds) > 0 {
+			x.secrets = append(x.secrets, leak{x.Junk[i].Line, "", kinds})
+		}
+	}
 	return x, nil
 }
 
@@ -178,7 +185,10 @@ func File(load Loader, secrets Secrets) (*Report, error) {
 	}
 	c.request()
 	for _, leak := range x.secrets {
-		c.add("secret", leak.line, leak.entry, false, "the record holds "+strings.Join(leak.kinds, ", "), "anyone who gets the file gets that too")
+		c.add("secret", leak.line, leak.entry, false, "the record holds "+strings.Join(leak.kinds, ", "), leakCost)
+	}
+	if secrets != nil {
+		c.sideFiles(secrets)
 	}
 	for i := len(s.Entries) - 1; i >= 0; i-- {
 		if e := &s.Entries[i]; e.Kind == tree.Reply && e.File == 0 && e.Model != "" && c.lastUse[e.Model] == nil {
@@ -186,6 +196,18 @@ func File(load Loader, secrets Secrets) (*Report, error) {
 		}
 	}
 	return c.Report, nil
+}
+
+const leakCost = "anyone who gets the file gets that too"
+
+func (c *checker) sideFiles(secrets Secrets) {
+	for _, side := range c.s.SideFiles(".") {
+		if content, err := os.ReadFile(side.From); err != nil {
+			c.add("unreadable", 1, "", false, err.Error(), "that side file was not checked")
+		} else if kinds := secrets(string(content)); len(kinds) > 0 {
+			c.add("secret", 1, "", false, "the side file "+side.To[2:]+" holds "+strings.Join(kinds, ", "), leakCost)
+		}
+	}
 }
 
 // Failed is the report on a file that could not be checked.

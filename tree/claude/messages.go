@@ -38,6 +38,7 @@ func (format) Messages(s *tree.Session, e *tree.Entry, record jsonl.Value) []tre
 	m := tree.Message{Role: e.Role, Time: e.Time, Model: e.Model, Content: tree.Blocks(stored.Or(record).Get("content"), readBlock)}
 	switch e.Kind {
 	case tree.Reply:
+		m.ReplyID = stored.Get("id").View()
 		if m.StopReason = stopReasons[stored.Get("stop_reason").View()]; e.Is(tree.Withheld) {
 			m.StopReason = "error"
 		}

@@ -133,12 +133,7 @@ func (st *Store) amend(path string, change tree.Note) error {
 // appendApart appends to a file that is not a session, making it if need be.
 func appendApart(path string, records []jsonl.Value) error {
 	if !exists(path) {
-		empty, err := jsonl.Stage(path)
-		if err != nil {
-			return err
-		}
-		err = jsonl.Publish(empty)
-		if empty.Discard(); err != nil && !errors.Is(err, fs.ErrExist) {
+		if err := jsonl.WriteNew(path, ""); err != nil && !errors.Is(err, fs.ErrExist) {
 			return err
 		}
 	}

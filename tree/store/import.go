@@ -1,7 +1,6 @@
 package store
 
 import (
-	"io/fs"
 	"path/filepath"
 	"slices"
 
@@ -155,24 +154,11 @@ func (st *Store) decide(in *Import, present []*Summary, options ImportOptions) e
 	if err := st.place(options.Request, &in.Job); err != nil || !in.Same || in.Path == Stdin {
 		return err
 	}
-	in.Copies = append(in.Copies, SideFiles(in.Source, in.Format.SideDir(in.Path, in.ID))...)
-	return nil
-}
-
-// SideFiles lists a session's own files, as copies into another directory.
-// Links are left behind, since they could lead anywhere.
-func SideFiles(s *tree.Session, to string) (copies []tree.Copy) {
-	from := s.Format.SideDir(s.Path, s.ID)
-	if from == "" || to == "" || !s.OnDisk() {
-		return nil
+	if len(in.Source.Junk) > 0 {
+		in.Extras = append(in.Extras, Extra{Path: func(session string) string { return session + ".lost" }, Write: in.Source.WriteJunk})
 	}
-	_ = filepath.WalkDir(from, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && path != from {
-			copies = append(copies, tree.Copy{From: path, To: to + path[len(from):]})
-		}
-		return nil // most sessions have no such directory
-	})
-	return copies
+	in.Copies = append(in.Copies, in.Source.SideFiles(in.Format.SideDir(in.Path, in.ID))...)
+	return nil
 }
 
 // relink points each import at where its parent is stored.

@@ -106,6 +106,9 @@ func (st *Store) Move(m *Move) error {
 		return err
 	}
 	defer s.Close()
+	if warning := s.Warning(); warning != nil {
+		st.Warn(warning)
+	}
 	job := &Job{Draft: s.Whole("").KeepIdentity(), Path: m.writeTo}
 	job.SetCwd(m.Cwd)
 	job.Link.ParentPath = string(m.Parent)

@@ -67,11 +67,11 @@ func (st *Store) placeDerived(d *tree.Draft) (string, error) {
 	beside := filepath.Join(filepath.Dir(s.Path), fileName(d))
 	root := s.Format.Root(&s.Info)
 	switch {
-	case root == "" && (d.Cwd == s.Cwd || st.holds(s.Path) || len(d.Format.Stores()) == 0):
+	case root == "" && (d.MoveCwd == nil || st.holds(s.Path) || len(d.Format.Stores()) == 0):
 		return beside, nil
 	case root == "":
 		return st.placeInStore(d)
-	case !s.Subagent && filepath.Dir(filepath.Dir(s.Path)) == root && d.Format.Folder(d.Cwd, d.Created) == s.Format.Folder(s.Cwd, s.Created):
+	case !s.Subagent && filepath.Dir(filepath.Dir(s.Path)) == root && d.MoveCwd == nil:
 		return beside, nil
 	}
 	return inLayout(root, d), nil

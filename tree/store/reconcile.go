@@ -108,7 +108,7 @@ func (st *Store) fastForward(in *Import) error {
 	if err != nil {
 		return err
 	}
-	sides := Job{Path: in.Path, Copies: SideFiles(in.Source, in.Format.SideDir(in.Path, in.ID))}
+	sides := Job{Path: in.Path, Copies: in.Source.SideFiles(in.Format.SideDir(in.Path, in.ID))}
 	if err := st.write([]*Job{&sides}); err != nil {
 		return err
 	}

@@ -90,3 +90,19 @@ func (*Store) supersede(job *Job, path, backup string) error {
 	}
 	return file.Supersede(&old, used, backup)
 }
+
+// RewriteSide changes a side file in place, if edit changes anything, and keeps the old one at backup.
+func RewriteSide(path, backup string, dryRun bool, edit func(content string) string) error {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	changed := edit(string(content))
+	if changed == string(content) || dryRun {
+		return nil
+	}
+	if err := jsonl.WriteNew(backup, string(content)); err != nil {
+		return err
+	}
+	return jsonl.WriteOver(path, changed)
+}

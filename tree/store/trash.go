@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -64,19 +63,11 @@ func (t *Trashed) put() error {
 		return tree.Errorf(tree.Failed, "", "there is no home directory for the trash").Try("set SESS_TRASH")
 	}
 	t.dir = filepath.Join(trashDir(), t.Removed.Time().UTC().Format("20060102T150405-")+rand.Text()[:8])
-	manifest, err := jsonl.Stage(filepath.Join(t.dir, manifestName))
-	if err != nil {
-		return err
-	}
-	defer manifest.Discard()
-	if _, err := io.WriteString(manifest, jsonl.Encode(t).Raw()+"\n"); err != nil {
-		return err
-	}
-	if err := jsonl.Publish(manifest); err != nil {
+	if err := jsonl.WriteNew(filepath.Join(t.dir, manifestName), jsonl.Encode(t).Raw()+"\n"); err != nil {
 		return err
 	}
 	if err := jsonl.Move(t.Path, filepath.Join(t.dir, trashedFile)); err != nil {
-		return errors.Join(err, os.Remove(manifest.Path))
+		return errors.Join(err, os.RemoveAll(t.dir))
 	}
 	if isDir(t.SideDir) {
 		return jsonl.Move(t.SideDir, filepath.Join(t.dir, trashedSide))

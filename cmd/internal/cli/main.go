@@ -85,14 +85,14 @@ func collectLater() {
 	}
 }
 
-// OnSignal replaces what SIGINT and SIGTERM do, which is to clean up and exit.
+// OnSignal replaces what SIGINT and SIGTERM do, which is to clean up and exit. Nil restores that.
 func (app *App) OnSignal(handle func(os.Signal)) { app.onSignal.Store(&handle) }
 
 // UntilSignal returns a context that SIGINT and SIGTERM end. A second signal exits at once.
 func (app *App) UntilSignal() context.Context {
 	ctx, stop := context.WithCancel(context.Background())
 	app.OnSignal(func(os.Signal) {
-		app.onSignal.Store(nil)
+		app.OnSignal(nil)
 		stop()
 	})
 	return ctx
@@ -107,7 +107,7 @@ func (app *App) catchSignals() {
 	}
 	go func() {
 		for s := range signals {
-			if handle := app.onSignal.Load(); handle != nil {
+			if handle := app.onSignal.Load(); handle != nil && *handle != nil {
 				(*handle)(s)
 				continue
 			}

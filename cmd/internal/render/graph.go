@@ -12,6 +12,7 @@ import (
 // A Node is one line of a graph. Nodes are listed after their parents.
 type Node struct {
 	Parent int // among the nodes
+	Entry  int // the first that it stands for
 	Active bool
 	Folded bool // it stands for several things
 	ID     string
@@ -52,29 +53,20 @@ func (g Graph) children() [][]int {
 	return children
 }
 
-// Draw prints the graph as git log --graph does, but oldest first. Side
-// branches indent, so a straight run stays in its column.
-func (g Graph) Draw(p *term.Printer) {
-	children := g.children()
-	idWidth, wordWidth := 0, 0
-	for _, node := range g {
-		idWidth, wordWidth = max(idWidth, term.Width(node.ID)), max(wordWidth, min(term.Width(node.Word), 10))
-	}
+// Walk visits the nodes in the order of drawing, until visit returns false.
+// Side branches come first and one level deeper, so a straight run keeps its depth.
+func (g Graph) Walk(visit func(node, depth int, forks bool) bool) {
 	type step struct {
 		node, depth int
 		forks       bool
 	}
-	for n, root := range children[len(g)] {
-		if n > 0 {
-			p.Println()
-		}
-		for stack := []step{{node: root}}; len(stack) > 0 && p.Err() == nil; {
+	children := g.children()
+	for _, root := range children[len(g)] {
+		for stack := []step{{node: root}}; len(stack) > 0; {
 			at := stack[len(stack)-1]
-			stack = stack[:len(stack)-1]
-			if at.forks {
-				p.Println(p.Paint(term.Dim, strings.Repeat("| ", at.depth-1)+`|\`))
+			if stack = stack[:len(stack)-1]; !visit(at.node, at.depth, at.forks) {
+				return
 			}
-			g.line(p, at.node, at.depth, idWidth, wordWidth)
 			for n, child := range slices.Backward(children[at.node]) {
 				if n == len(children[at.node])-1 {
 					stack = append(stack, step{child, at.depth, false})
@@ -84,6 +76,23 @@ func (g Graph) Draw(p *term.Printer) {
 			}
 		}
 	}
+}
+
+// Draw prints the graph as git log --graph does, but oldest first.
+func (g Graph) Draw(p *term.Printer) {
+	idWidth, wordWidth := 0, 0
+	for _, node := range g {
+		idWidth, wordWidth = max(idWidth, term.Width(node.ID)), max(wordWidth, min(term.Width(node.Word), 10))
+	}
+	g.Walk(func(node, depth int, forks bool) bool {
+		if forks {
+			p.Println(p.Paint(term.Dim, strings.Repeat("| ", depth-1)+`|\`))
+		} else if node > 0 && g[node].Parent == tree.None {
+			p.Println()
+		}
+		g.line(p, node, depth, idWidth, wordWidth)
+		return p.Err() == nil
+	})
 }
 
 func pad(text string, width int) string {

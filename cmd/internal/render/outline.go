@@ -97,7 +97,7 @@ func Outline(s *tree.Session, all bool) (Graph, error) {
 		}
 		if !folded || folds[parent] == nil {
 			nodeOf[i], entryOf = len(g), append(entryOf, i)
-			g = append(g, Node{Parent: parent, Active: active[i], Marks: marks})
+			g = append(g, Node{Parent: parent, Entry: i, Active: active[i], Marks: marks})
 		}
 		if !folded {
 			continue

@@ -59,6 +59,9 @@ func NewPrinter(file *os.File, colour string) *Printer {
 	return p
 }
 
+// Into prints plainly to any writer.
+func Into(w io.Writer) *Printer { return &Printer{Writer: bufio.NewWriterSize(w, 64<<10)} }
+
 // IsTerminal reports whether a person is at the other end of file.
 func IsTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 

@@ -1,0 +1,168 @@
+package render
+
+import (
+	"cmp"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"html"
+	"slices"
+	"strings"
+
+	"sess/cmd/internal/term"
+	"sess/tree"
+)
+
+var (
+	//go:embed page.css
+	pageStyle string
+	//go:embed page.js
+	pageScript string
+)
+
+func escape(text string) string { return html.EscapeString(term.Clean(text)) }
+
+func sourceHash(source string) string {
+	sum := sha256.Sum256([]byte(source))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+}
+
+// Page writes a session as one HTML file. All stored text is escaped, and the
+// page's own policy lets it run only our script and load nothing.
+func Page(out *term.Printer, s *tree.Session) error {
+	graph, err := Outline(s, false)
+	if err != nil {
+		return err
+	}
+	title := escape(cmp.Or(tree.OneLine(s.Title(), 80), s.ID))
+	out.Printf(`<!doctype html>
+<html lang="en"><head><meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; style-src %s; script-src %s; base-uri 'none'; form-action 'none'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>%s</title>
+<style>%s</style></head><body>
+<header><div><h1>%[3]s</h1><p>%[5]s</p></div>
+<span id="found" role="status"></span><input id="search" type="search" placeholder="Search ( / )" aria-label="Search">
+<button id="theme" type="button">Light / dark</button></header>
+<nav aria-label="Branches">
+`, sourceHash(pageStyle), sourceHash(pageScript), title, pageStyle,
+		escape(strings.Join(slices.DeleteFunc([]string{s.Agent, s.Model, tree.Count(s.Messages, "message"), s.Created.String()}, func(f string) bool { return f == "" }), " · ")))
+	graph.Walk(func(n, depth int, forks bool) bool {
+		node, marks := &graph[n], ""
+		for _, mark := range node.Marks {
+			marks += "<mark>" + escape(mark) + "</mark> "
+		}
+		lane := strings.Repeat("│ ", depth) + "● "
+		if forks {
+			lane = strings.Repeat("│ ", depth-1) + "├─● "
+		}
+		out.Printf(`<a href="#e%d" class="%s"><i>%s</i>%s%s</a>`+"\n", node.Entry, kindClass(s.Entries[node.Entry].Kind, node.Folded), lane, marks, escape(cmp.Or(tree.Cut(node.Text, 120), node.Word)))
+		return true
+	})
+	out.Printf("</nav>\n<main data-head=\"%d\">\n", s.Head)
+	active := s.OnBranch(s.Head)
+	for _, i := range s.TopDown() {
+		if err := pageEntry(out, s, i, active[i]); err != nil {
+			return err
+		}
+	}
+	out.Println("</main>\n<script>", pageScript, "</script></body></html>")
+	return nil
+}
+
+func kindClass(kind tree.Kind, folded bool) string {
+	switch {
+	case folded || kind == tree.Result:
+		return "tool"
+	case kind == tree.Prompt:
+		return "prompt"
+	case kind == tree.Reply:
+		return "reply"
+	case kind.IsMessage():
+		return "summary"
+	}
+	return "meta"
+}
+
+func pageEntry(out *term.Printer, s *tree.Session, i int, active bool) error {
+	e := &s.Entries[i]
+	messages, err := s.Read(i)
+	hidden := " hidden"
+	if active {
+		hidden = ""
+	}
+	out.Printf(`<article id="e%d" data-parent="%d" class="%s"%s>`, i, e.Parent, kindClass(e.Kind, false), hidden)
+	if label := s.Label(i); label != "" {
+		out.Printf("<mark>%s</mark>", escape(label))
+	}
+	if e.Kind == tree.ModelChange && e.Model != "" {
+		out.Printf("<h2>model: %s</h2>", escape(e.Model))
+	}
+	for _, m := range messages {
+		switch speaker := escape(Speaker(e, &m)); {
+		case e.Kind == tree.Instruction:
+		case m.Role == tree.RoleToolResult || e.Kind > tree.Result:
+			class := map[bool]string{true: "failed", false: "result"}[m.IsError]
+			out.Printf(`<details class="%s"><summary><b>%s</b> %s</summary>`, class, speaker, escape(tree.OneLine(m.Join(" "), 140)))
+			pageBlocks(out, &m)
+			out.Printf("</details>")
+		default:
+			if m.Join("") != "" && !e.Is(tree.Continues) || e.Kind == tree.Prompt || m.Aborted() {
+				out.Printf(`<h2>%s <time>%s</time></h2>`, speaker, strings.Replace(tree.Cut(e.Time.String(), 16), "T", " ", 1))
+			}
+			pageBlocks(out, &m)
+		}
+	}
+	out.Println("</article>")
+	return err
+}
+
+func pageBlocks(out *term.Printer, m *tree.Message) {
+	for _, b := range m.Content {
+		text := b.Text.View()
+		switch {
+		case b.Type == tree.Text && m.Role == tree.RoleToolResult:
+			out.Printf("<pre>%s</pre>", escape(text))
+		case b.Type == tree.Text:
+			pageProse(out, text)
+		case b.Type == tree.Thinking && text != "":
+			out.Printf("<details><summary><b>thinking</b> %s</summary><p>%s</p></details>", escape(tree.OneLine(text, 140)), escape(text))
+		case b.Type == tree.ToolCall:
+			out.Printf(`<details class="call"><summary><b>%s</b> %s</summary><pre>%s</pre></details>`, escape(b.Name), escape(tree.OneLine(CallText(&b), 140)), escape(CallText(&b)))
+		case b.Type == tree.Image && !b.Missing && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, b.Name):
+			out.Printf(`<img alt="image" src="%s">`, escape(b.URL()))
+		case b.Type != tree.Thinking:
+			out.Printf("<p>[%s]</p>", escape(b.Type))
+		}
+	}
+}
+
+// pageProse sets code apart, and takes nothing else for markup.
+func pageProse(out *term.Printer, text string) {
+	for n, piece := range strings.Split("\n"+text, "\n```") {
+		if n%2 == 1 {
+			_, code, _ := strings.Cut(piece, "\n")
+			if !strings.Contains(piece, "\n") {
+				code = piece
+			}
+			out.Printf("<pre>%s</pre>", escape(code))
+			continue
+		}
+		if piece = strings.Trim(piece, "\n"); piece == "" {
+			continue
+		}
+		out.Printf("<p>")
+		spans := strings.Split(piece, "`")
+		for k, span := range spans {
+			switch {
+			case k%2 == 0:
+				out.Printf("%s", escape(span))
+			case k == len(spans)-1 || strings.Contains(span, "\n"):
+				out.Printf("`%s%s", escape(span), strings.Repeat("`", min(1, len(spans)-1-k)))
+			default:
+				out.Printf("<code>%s</code>", escape(span))
+			}
+		}
+		out.Printf("</p>")
+	}
+}

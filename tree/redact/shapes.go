@@ -1,0 +1,45 @@
+package redact
+
+import (
+	"regexp"
+	"sync"
+)
+
+// A shape is a kind of credential. If its pattern has a group, only that is masked.
+type shape struct {
+	kind    string
+	hints   []string // every match holds one, which spares most texts the pattern
+	pattern *regexp.Regexp
+}
+
+// start is where a token may begin. An escape that was never decoded also ends a word.
+const start = `(?:^|[^A-Za-z0-9]|\\[nrt])`
+
+var shapes = sync.OnceValue(func() []shape {
+	of := func(kind, pattern string, hints ...string) shape {
+		return shape{kind, hints, regexp.MustCompile(pattern)}
+	}
+	return []shape{
+		of("private-key", `-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?s:.{20,}?)-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|(?:(?:\s|\\[nr])+[A-Za-z0-9+/=]{16,})+)`, "PRIVATE KEY"),
+		of("anthropic-key", `sk-ant-[\w-]{20,}`, "sk-ant-"),
+		of("openai-key", start+`(sk-(?:(?:proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20,}))`, "sk-"),
+		of("aws-access-key", start+`((?:AKIA|ASIA)[A-Z0-9]{16})\b`, "AKIA", "ASIA"),
+		of("aws-secret-key", `(?i)secret_?access_?key\\?["']?\s*[:=]\s*\\?["']?([A-Za-z0-9/+]{40})`, "ccess_key", "CCESS_KEY", "ccessKey"),
+		of("github-token", `gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}`, "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
+		of("gitlab-token", `glpat-[\w-]{20,}`, "glpat-"),
+		of("google-key", `AIza[\w-]{35}|GOCSPX-[\w-]{20,}|ya29\.[\w-]{30,}`, "AIza", "GOCSPX-", "ya29."),
+		of("slack-token", `xox[abeprs]-[A-Za-z0-9-]{10,}|hooks\.slack\.com/services/[A-Za-z0-9/]{20,}`, "xox", "hooks.slack"),
+		of("stripe-key", `[rs]k_(?:live|test)_[A-Za-z0-9]{16,}|whsec_[A-Za-z0-9]{24,}`, "k_live_", "k_test_", "whsec_"),
+		of("npm-token", `npm_[A-Za-z0-9]{36}`, "npm_"),
+		of("pypi-token", `pypi-AgE[\w-]{40,}`, "pypi-AgE"),
+		of("api-key", start+`((?:hf_|gsk_|xai-)[A-Za-z0-9]{30,}|SG\.[\w-]{22}\.[\w-]{43})`, "hf_", "gsk_", "xai-", "SG."),
+		of("jwt", `eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}`, ".eyJ"),
+		of("url-password", `://[^\s:/@"'\\]*:([^\s/@"'\\\[$<{*][^\s/@"'\\]{2,})@`, "://"),
+		of("authorization", `(?i)authorization\\?["']?\s*[:=]\s*\\?["']?(?:bearer|basic|token) ([\w.~+/-]{16,}=*)`, "uthorization", "UTHORIZATION"),
+		of("assigned-secret", `[A-Z_]*(?:API_KEY|SECRET|SECRET_KEY|TOKEN|PASSWORD)=\\?["']?([\w+/-]{6,}[0-9][\w+/-]{5,}=*)`, "_KEY=", "SECRET=", "TOKEN=", "PASSWORD="),
+	}
+})
+
+var homes = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:/home/|/Users/|\\+Users\\+)([^\s/\\:;,"'<>()\[\]$*` + "`" + `]+)`)
+})

@@ -1,0 +1,146 @@
+package surgery
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+
+	"sess/jsonl"
+	"sess/tree"
+)
+
+// A Filter says what to leave out of a copy.
+type Filter struct {
+	Active        bool
+	Prune         []int
+	StripImages   bool
+	StripThinking bool
+	MaxResult     int // in bytes; 0 is no limit
+	DropCustom    []string
+	DropCompacted bool
+}
+
+// Plan builds the slimmed copy, which resumes at head.
+func (f *Filter) Plan(s *tree.Session, head int) (*tree.Draft, error) {
+	if len(f.Prune)+len(f.DropCustom)+f.MaxResult > 0 || f.StripImages || f.StripThinking || f.DropCompacted {
+		if err := needEditable(s, "this filter"); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := s.LineTo(head); err != nil || s.Headless {
+		return nil, cmp.Or(err, s.NeedHeader())
+	}
+	unwanted, err := f.unwanted(s, head)
+	if err != nil {
+		return nil, err
+	}
+	d := s.Whole("filter")
+	d.Head = head
+	d.Remove(func(it *tree.Item) bool { return unwanted[it.Index] })
+	d.CarryNames()
+	if f.StripImages || f.StripThinking || f.MaxResult > 0 {
+		d.Alter = f.slim
+		d.Alters = func(e *tree.Entry) bool {
+			return f.StripImages || f.StripThinking && e.Kind == tree.Reply || e.Kind == tree.Result && f.MaxResult > 0 && int(e.Len) > f.MaxResult
+		}
+	}
+	return d, nil
+}
+
+func (f *Filter) unwanted(s *tree.Session, head int) ([]bool, error) {
+	active := s.OnBranch(head)
+	gone := make([]bool, len(s.Entries))
+	for _, i := range f.Prune {
+		gone[i] = true
+	}
+	forgotten := make([]bool, len(s.Entries))
+	if f.DropCompacted {
+		forgotten = compacted(s, head)
+	}
+	early := make([]bool, len(s.Entries)) // at or below something forgotten, on the way to what is kept
+	for _, i := range s.TopDown() {
+		parent := s.Parent(i)
+		early[i] = forgotten[i] || parent != tree.None && early[parent] && !s.Entries[i].Kind.IsMessage()
+		// A branch that left from forgotten history would make no sense without it.
+		gone[i] = gone[i] || !active[i] && (f.Active || !s.Format.Traits().Branches && head != s.Head) || parent != tree.None && (gone[parent] || early[parent] && !active[i])
+	}
+	for i := range s.Entries {
+		e := &s.Entries[i]
+		custom := e.Tag != "" && e.Kind != tree.Result && e.Kind != tree.Policy && e.Kind != tree.Compaction &&
+			slices.ContainsFunc(f.DropCustom, func(glob string) bool { ok, _ := path.Match(glob, e.Tag); return ok || glob == e.Tag })
+		if gone[i] = gone[i] || forgotten[i] || custom; gone[i] || !f.StripThinking || e.Kind != tree.Reply {
+			continue
+		}
+		messages, err := s.Read(i)
+		if err != nil {
+			return nil, err
+		}
+		content := messages[0].Content
+		gone[i] = len(content) > 0 && !slices.ContainsFunc(content, func(b tree.Block) bool { return b.Type != tree.Thinking })
+	}
+	return gone, nil
+}
+
+// compacted marks what the last compaction on the way to head has replaced.
+func compacted(s *tree.Session, head int) []bool {
+	marked, sent := make([]bool, len(s.Entries)), map[int]bool{}
+	for _, i := range s.Format.Window(s, head) {
+		sent[i] = true
+	}
+	behind := false
+	for i := head; i != tree.None; i = s.Parent(i) {
+		e := &s.Entries[i]
+		marked[i] = behind && !sent[i] && (e.Kind.IsMessage() || e.Kind == tree.Instruction)
+		behind = behind || e.Kind == tree.Compaction
+	}
+	return marked
+}
+
+func (f *Filter) slim(s *tree.Session, e *tree.Entry, record jsonl.Value) jsonl.Value {
+	patch := record.Patch()
+	images := map[string]bool{}
+	for _, m := range s.Format.Messages(s, e, record) {
+		room := f.MaxResult
+		for _, b := range m.Content {
+			switch {
+			case b.Type == tree.Thinking && f.StripThinking:
+				patch.Remove(b.Stored)
+			case b.Type == tree.Image && f.StripImages:
+				images[b.Text.Raw()] = patch.Replace(b.Stored, tree.StoredText(jsonl.Encode("[image removed]")))
+			case b.Type == tree.Text && m.Role == tree.RoleToolResult && f.MaxResult > 0:
+				room = shorten(patch, b, room)
+			}
+		}
+	}
+	if echoer, ok := s.Format.(tree.Echoer); ok {
+		for text := range echoer.Echoes(record).Strings() {
+			if images[text.Raw()] {
+				patch.Replace(text, "")
+			} else if f.MaxResult > 0 {
+				shorten(patch, tree.Block{Text: text}, max(f.MaxResult, 256))
+			}
+		}
+	}
+	return patch.Apply()
+}
+
+// shorten fits a text, with a note of the cut, into the room left, and returns what is left then.
+func shorten(patch *jsonl.Patch, b tree.Block, room int) int {
+	stored := len(b.Text.Raw()) - 2
+	if stored <= room {
+		return room - stored
+	}
+	if room < 0 && patch.Remove(b.Stored) {
+		return room
+	}
+	if size := len(b.Text.Prefix(room + 1)); size <= room {
+		return room - size
+	}
+	note := fmt.Sprintf("\n[cut from %s]", tree.Size(int64(stored)))
+	if len(note) > room {
+		note = "…"
+	}
+	patch.Replace(b.Text, b.Text.Truncate(room-len(note), note))
+	return -1
+}

@@ -1,0 +1,145 @@
+package surgery
+
+import (
+	"slices"
+
+	"sess/tree"
+)
+
+// What a step does with its turn.
+const (
+	Pick   = "pick"
+	Drop   = "drop"
+	Reword = "reword"
+	Squash = "squash"
+)
+
+// A Step is one line of a todo list. Neighbouring squashes become one summary.
+type Step struct {
+	Action string
+	Turn
+	Text string // the new prompt, or the summary
+	Line int32  // in the todo list
+}
+
+// A Rebase rearranges the turns of one branch.
+type Rebase struct {
+	Steps []Step
+
+	line     tree.Line
+	preamble []int  // what stays of the branch, before the steps
+	turns    []Turn // the rest of it
+	onto     tree.Line
+	shared   [2]int // how much of the line, and of onto, is the same history
+}
+
+// NewRebase starts with steps that pick every turn on the way to leaf.
+func NewRebase(s *tree.Session, leaf int) (*Rebase, error) {
+	if err := needEditable(s, "a rebase"); err != nil {
+		return nil, err
+	}
+	line, err := s.LineTo(leaf)
+	r := &Rebase{line: line}
+	r.preamble, r.turns = split(s, line.Way)
+	r.pickAll()
+	return r, err
+}
+
+func (r *Rebase) pickAll() {
+	r.Steps = nil
+	for _, turn := range r.turns {
+		r.Steps = append(r.Steps, Step{Action: Pick, Turn: turn})
+	}
+}
+
+// Leaf is the end of the branch that is rebased.
+func (r *Rebase) Leaf() int { return last(r.line.Way) }
+
+func last(way []int) int {
+	if len(way) == 0 {
+		return tree.None
+	}
+	return way[len(way)-1]
+}
+
+func (r *Rebase) needSameFormat(other *tree.Session) error {
+	if other.Format == r.line.Format {
+		return nil
+	}
+	return tree.Errorf(tree.Unusable, other.Path, "turns of %s cannot join a session of %s", other.Format.Traits().Title, r.line.Format.Traits().Title).
+		Try("convert it first: sess-import --to %s %s", r.line.Agent, tree.Quote(other.Path))
+}
+
+// Onto keeps only the turns that the way to an entry does not have, to replay them there.
+func (r *Rebase) Onto(s *tree.Session, at int) (err error) {
+	if err := r.needSameFormat(s); err != nil {
+		return err
+	}
+	if r.onto, err = s.LineTo(at); err == nil && at != tree.None && (s.Entries[at].Kind == tree.Prompt || s.Entries[at].Kind == tree.Result || s.Entries[at].Is(tree.Calls)) {
+		r.onto.Way, err = wayThrough(s, at, s.Head)
+	}
+	if err != nil {
+		return err
+	}
+	if r.shared[0], r.shared[1], err = tree.Common(r.line, r.onto); err != nil {
+		return err
+	}
+	r.preamble = r.line.Way[:r.shared[0]]
+	own := map[int]bool{}
+	for _, i := range r.line.Way[r.shared[0]:] {
+		own[i] = r.line.Entries[i].Kind >= tree.Prompt && r.line.Entries[i].Kind <= tree.Result
+	}
+	r.turns = slices.DeleteFunc(r.turns, func(t Turn) bool { return !slices.ContainsFunc(t.Entries, func(i int) bool { return own[i] }) })
+	r.pickAll()
+	return nil
+}
+
+// Mark changes what is done with turns of the branch.
+func (r *Rebase) Mark(selector, action string) error {
+	turns, err := Turns(r.line.Session, selector, r.Leaf())
+	for _, turn := range turns {
+		at := slices.IndexFunc(r.Steps, func(step Step) bool { return step.is(turn) })
+		if at < 0 {
+			return tree.Errorf(tree.Misuse, r.line.Path, "%q is not among the turns that are rebased", selector).Try("name its branch: SESSION:ENTRY")
+		}
+		r.Steps[at].Action = action
+	}
+	return err
+}
+
+// Append picks turns of any session.
+func (r *Rebase) Append(s *tree.Session, selector string) error {
+	if err := r.needSameFormat(s); err != nil {
+		return err
+	}
+	turns, err := Turns(s, selector, s.Head)
+	for _, turn := range turns {
+		r.Steps = append(r.Steps, Step{Action: Pick, Turn: turn})
+	}
+	return err
+}
+
+// complete drops the turns that no step names, each where it was.
+func (r *Rebase) complete() []Step {
+	following := map[int][]Step{} // the drops after each turn that is named
+	named := map[int]bool{}
+	for _, step := range r.Steps {
+		named[step.Prompt()] = named[step.Prompt()] || step.Session == r.line.Session
+	}
+	previous := tree.None
+	for _, turn := range r.turns {
+		if named[turn.Prompt()] {
+			previous = turn.Prompt()
+		} else {
+			following[previous] = append(following[previous], Step{Action: Drop, Turn: turn})
+		}
+	}
+	steps := following[tree.None]
+	for _, step := range r.Steps {
+		if steps = append(steps, step); step.Session == r.line.Session {
+			steps = append(steps, following[step.Prompt()]...)
+			delete(following, step.Prompt())
+		}
+	}
+	return steps
+}
