@@ -180,7 +180,7 @@ func (d *Draft) Moved(i int) bool {
 		return e.Parent != None
 	}
 	parent := &d.Items[it.Parent]
-	if e.Is(Threaded) && parent.From == s && parent.Index == e.Parent {
+	if e.Is(Threaded) && d.IDOf(i) == e.ID && parent.From == s && parent.Index == e.Parent {
 		// The model chains what the format stores side by side.
 		stored := s.Index(e.ParentID)
 		return stored != None && d.IDOf(d.Position(s, stored)) != e.ParentID || stored == None && !d.Same

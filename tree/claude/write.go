@@ -112,8 +112,8 @@ func (w *writer) copy(i int) error {
 		record = jsonl.Set(record, parent, "parentUuid")
 	}
 	if source := record.Get("sourceToolAssistantUUID").View(); source != "" {
-		if now := w.IDOf(w.Position(it.From, it.From.Index(source))); now != source && now != "" {
-			record = jsonl.Set(record, now, "sourceToolAssistantUUID")
+		if w.IDOf(i) != e.ID || w.IDOf(w.Position(it.From, it.From.Index(source))) != source && w.Moved(i) {
+			record = jsonl.Delete(record, "sourceToolAssistantUUID") // it would name another copy of the call
 		}
 	}
 	if !w.Same {
