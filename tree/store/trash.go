@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"sess/jsonl"
 	"sess/tree"
 	"sess/tree/policy"
@@ -19,6 +21,7 @@ import (
 // The trash has a directory for each session: a manifest, the file, and its
 // side directory. An item exists once its file is there.
 const (
+	itemTime     = "20060102T150405-"
 	manifestName = "manifest"
 	trashedFile  = "session.trashed"
 	trashedSide  = "side.trashed"
@@ -62,7 +65,16 @@ func (t *Trashed) put() error {
 	if !filepath.IsAbs(trashDir()) {
 		return tree.Errorf(tree.Failed, "", "there is no home directory for the trash").Try("set SESS_TRASH")
 	}
-	t.dir = filepath.Join(trashDir(), t.Removed.Time().UTC().Format("20060102T150405-")+rand.Text()[:8])
+	if err := os.MkdirAll(trashDir(), 0o700); err != nil {
+		return err
+	}
+	lock := flock.New(filepath.Join(trashDir(), ".lock"))
+	if err := lock.Lock(); err != nil {
+		return err
+	}
+	defer func() { _ = lock.Close() }()
+	sweepTrash()
+	t.dir = filepath.Join(trashDir(), t.Removed.Time().UTC().Format(itemTime)+rand.Text()[:8])
 	if err := jsonl.WriteNew(filepath.Join(t.dir, manifestName), jsonl.Encode(t).Raw()+"\n"); err != nil {
 		return err
 	}
@@ -75,6 +87,16 @@ func (t *Trashed) put() error {
 	return nil
 }
 
+// sweepTrash removes the items that a killed command began, and that hold nothing yet.
+var sweepTrash = sync.OnceFunc(func() {
+	for _, name := range tree.Names(trashDir()) {
+		dir := filepath.Join(trashDir(), name)
+		if _, err := time.Parse(itemTime, name[:min(len(name), len(itemTime))]); err == nil && !exists(filepath.Join(dir, trashedFile)) && !exists(filepath.Join(dir, trashedSide)) {
+			_ = os.RemoveAll(dir)
+		}
+	}
+})
+
 // Trash lists what can be restored, latest first.
 func Trash() (items []*Trashed) {
 	for _, name := range tree.Names(trashDir()) {
@@ -82,8 +104,6 @@ func Trash() (items []*Trashed) {
 		manifest := jsonl.ReadSmall(filepath.Join(t.dir, manifestName))
 		if json.Unmarshal([]byte(manifest.Raw()), t) == nil && exists(filepath.Join(t.dir, trashedFile)) {
 			items = append(items, t)
-		} else if dir, err := os.Stat(t.dir); err == nil && manifest.Get("removed").Exists() && time.Since(dir.ModTime()) > time.Hour && len(tree.Names(t.dir)) == 1 {
-			_ = os.RemoveAll(t.dir) // left by a removal that was killed
 		}
 	}
 	slices.SortStableFunc(items, func(a, b *Trashed) int { return cmp.Compare(b.Removed, a.Removed) })

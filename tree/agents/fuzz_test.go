@@ -1,0 +1,91 @@
+package agents_test
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"sess/jsonl"
+	"sess/tree"
+	"sess/tree/agents"
+	"sess/tree/check"
+	"sess/tree/convert"
+	"sess/tree/internal/treetest"
+	"sess/tree/repair"
+)
+
+func FuzzPi(f *testing.F)       { fuzz(f, "pi/*.jsonl", "pi/*/*.jsonl") }
+func FuzzPrime(f *testing.F)    { fuzz(f, "prime-agent/agent/sessions/*") }
+func FuzzOhMyPi(f *testing.F)   { fuzz(f, "oh-my-pi/agent/sessions/*/*") }
+func FuzzClaude(f *testing.F)   { fuzz(f, "claude-code/projects/*/*.jsonl") }
+func FuzzCodex(f *testing.F)    { fuzz(f, "codex/home/sessions/*/*/*/*") }
+func FuzzOpencode(f *testing.F) { fuzz(f, "opencode/*.json") }
+
+func fuzz(f *testing.F, patterns ...string) {
+	f.Setenv("HOME", f.TempDir())
+	f.Setenv("CODEX_HOME", "")
+	for _, pattern := range patterns {
+		paths, _ := filepath.Glob("../../testdata/samples/" + pattern)
+		for _, path := range paths {
+			data, _ := os.ReadFile(path)
+			// Long lines are mostly settings, and slow the search down.
+			f.Add(strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(string(data))), func(line string) bool {
+				return len(line) > 1300 || strings.HasPrefix(line, `{"type":"api-`)
+			}), ""))
+		}
+	}
+	f.Fuzz(survives)
+}
+
+// survives demands that any input is refused by name or read consistently,
+// and that all that sess writes from it is well formed and reads back.
+func survives(t *testing.T, stored string) {
+	refused := func(err error) bool {
+		t.Helper()
+		_, named := errors.AsType[*tree.Error](err)
+		if _, limit := errors.AsType[*jsonl.LimitError](err); err != nil && !named && !limit && !strings.HasPrefix(stored, "\x1f\x8b") {
+			t.Fatalf("an error without a cause: %v", err)
+		}
+		return err != nil
+	}
+	load := treetest.Loader(stored)
+	s, err := load(tree.LoadOptions{Usage: true})
+	if refused(err) {
+		return
+	}
+	f, _ := jsonl.OpenStream("input", strings.NewReader(stored))
+	if summary, err := tree.Summarise(f, agents.All, true); err != nil || summary.Messages != s.Messages || summary.EntryCount != len(s.Entries) {
+		t.Fatalf("the summary %+v disagrees with the session %+v: %v", summary.Info, s.Info, err)
+	}
+	treetest.Context(t, s)
+	_, err = check.File(load, nil)
+	refused(err)
+	var drafts []*tree.Draft
+	if d, _, err := s.Fork(s.Head, false); !refused(err) {
+		drafts = append(drafts, d)
+	}
+	if plan, err := repair.Plan(load, repair.Options{Guess: true, Cwd: "/"}); !refused(err) {
+		drafts = append(drafts, plan.Draft)
+	}
+	for _, target := range []string{"pi", "claude", "codex", "opencode"} {
+		if d, _, err := convert.To(agents.All.Named(target), s, s.Head, true); target != s.Agent && !refused(err) {
+			drafts = append(drafts, d)
+		}
+	}
+	for _, d := range drafts {
+		if refused(d.Render(io.Discard)) {
+			continue
+		}
+		written := treetest.Render(t, d)
+		for line := range strings.Lines(written) {
+			if v, err := jsonl.Parse(line); err != nil || !v.IsObject() {
+				t.Fatalf("wrote the line %q", line)
+			}
+		}
+		treetest.Load(t, written)
+	}
+}
