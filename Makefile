@@ -1,16 +1,17 @@
 PREFIX ?= /usr/local
 AGENTS ?= $(CURDIR)/.cache/agents
 BENCH ?= $(CURDIR)/.cache/bench
+BIN ?= bin
 FUZZTIME ?= 5m
 VERSION ?= $(shell git describe --tags --match 'v*' 2>/dev/null | sed 's/^v//' | grep . || echo 0.1.0)
 
 export CGO_ENABLED = 0
 BUILD = go build -trimpath -ldflags '-s -w -X sess/cmd/internal/catalog.version=$(VERSION)'
 
-.PHONY: build demo test race lint agents conformance bench install clean
+.PHONY: build demo test race lint agents conformance bench torture fuzz manual docs install dist clean
 
 build:
-	$(BUILD) -o bin/ ./cmd/...
+	$(BUILD) -o $(BIN)/ ./cmd/...
 
 demo: build
 	@scripts/demo.sh
@@ -36,9 +37,26 @@ conformance: build agents
 bench: build agents
 	. $(AGENTS)/env.sh && scripts/bench.py $(BENCH) $(ONLY)
 
-install: build
-	install -d $(DESTDIR)$(PREFIX)/bin
-	install -m 755 bin/sess* $(DESTDIR)$(PREFIX)/bin
+torture:
+	go test -count=1 -timeout 1h ./cmd -run 'Failing|Killed|LiveWriter' -kills 1000
+
+fuzz:
+	scripts/fuzz.sh $(FUZZTIME)
+
+# Man pages, completions, and the two pages of docs/ that come from the code.
+manual: build
+	go run ./scripts/manual bin .cache/manual
+
+docs: manual
+	cp .cache/manual/docs/*.md docs
+
+install: manual
+	mkdir -p "$(DESTDIR)$(PREFIX)/bin" "$(DESTDIR)$(PREFIX)/share"
+	install -m 755 bin/sess* "$(DESTDIR)$(PREFIX)/bin"
+	cp -R .cache/manual/share/. "$(DESTDIR)$(PREFIX)/share"
+
+dist: manual
+	scripts/dist.sh $(VERSION)
 
 clean:
 	rm -rf bin dist

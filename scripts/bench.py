@@ -194,7 +194,47 @@ def bench_watch():
     child.wait()
 
 
+def bench_limits():
+    """Each extreme at half and at full size, to show how time and memory grow."""
+    header = '{"type":"session","version":3,"id":"%s","timestamp":"2026-03-01T10:00:00.000Z","cwd":"/tmp"%s}\n'
+    entry = '{"type":"message","id":"e%d","parentId":%s,"message":{"role":"user","content":"%s"}}\n'
+
+    def chain(count, size):
+        with open(OUT / "s.jsonl", "w") as out:
+            out.write(header % ("s", ""))
+            for n in range(count):
+                start, end = (entry % (n, f'"e{n - 1}"' if n else "null", "\0")).split("\0")
+                out.writelines([start, *["x" * min(size, 1 << 20)] * max(1, size >> 20), end])
+        return OUT / "s.jsonl"
+
+    def lineage(depth):
+        for n in range(depth):
+            (OUT / f"{n}.jsonl").write_text(header % (f"s{n}", f',"parentSession":"{OUT}/{n - 1}.jsonl"' if n else ""))
+        return OUT / f"{depth - 1}.jsonl"
+
+    usual = [["sess-ls", "--no-index"], ["sess-tree"], ["sess-show"], ["sess-check"], ["sess-branch"], ["sess-filter", "--redact", "-n"]]
+    for title, make, commands in [
+        ("2 GB file", lambda part: chain(100_000 * part, 10_000), usual[:5]),
+        ("60 MiB line", lambda part: chain(1, (30 << 20) * part), usual),
+        ("Chain of 1,000,000", lambda part: chain(500_000 * part, 20), usual + [["sess-rebase", "--drop", "u2", "-o", "-"], ["sess-export", "--to", "claude"]]),
+        ("Lineage 10,000 deep", lambda part: lineage(5_000 * part), [["sess-tree", "--forks"], ["sess-policy"], ["sess-check", OUT], ["sess-branch"]]),
+    ]:
+        sizes = []
+        for part in (1, 2):
+            no_output()
+            no_cache()
+            path = make(part)
+            sizes.append([once([*command, path]) for command in commands])
+        for command, half, full in zip(commands, *sizes):
+            report(f"{title}: `{' '.join(word for word in command if isinstance(word, str))}`", full, "half the size", half, "about 2x", faster=False)
+    no_output()
+    path, start = chain(1, 300 << 20), time.perf_counter()
+    capped = subprocess.run(["sh", "-c", 'ulimit -d 131072; exec sess-show "$0"', path], env=ENV, capture_output=True)
+    print(f"| 300 MiB line, 128 MiB of memory allowed | exit {capped.returncode} in {(time.perf_counter() - start) * 1000:.0f} ms | | | exit 4 |")
+    no_output()
+
+
 (WORK / "home").mkdir(parents=True, exist_ok=True)
 print("| Work | sess | Against | Ratio | Target |\n|---|---|---|---|---|")
-for group in sys.argv[2:] or ["ls", "grep", "stat", "branch", "check", "scale", "agents", "watch"]:
+for group in sys.argv[2:] or ["ls", "grep", "stat", "branch", "check", "scale", "agents", "limits", "watch"]:
     globals()[f"bench_{group}"]()

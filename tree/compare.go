@@ -14,9 +14,9 @@ func (s *Session) Digest(i int) (uint64, error) {
 	}
 	var parts []string
 	for _, m := range messages {
-		parts = append(parts, m.Role)
+		parts = append(parts, m.Role, m.ToolCallID)
 		for _, b := range m.Content {
-			parts = append(parts, b.Type, b.Name)
+			parts = append(parts, b.Type, b.Name, b.ID)
 			if b.Type == ToolCall {
 				b.Text = b.Arguments()
 			}

@@ -15,14 +15,15 @@ import (
 )
 
 type command struct {
-	Paths   []string `arg:"" optional:"" name:"path" help:"Files, directories or sessions; by default the whole store."`
-	Long    bool     `short:"l" xor:"form" help:"Print a table, even into a pipe."`
-	JSON    bool     `xor:"form" help:"Print a JSON row for each session."`
-	Format  string   `xor:"form" placeholder:"TEMPLATE" help:"Print the row's fields, as in '{id}\\t{name}', or through a Go template."`
-	Sort    string   `enum:"modified,created,messages,entries,bytes,size,name,cwd,path,id" default:"modified" placeholder:"KEY" help:"Order by modified, created, messages, entries or bytes (greatest first), or by name, cwd, path or id."`
-	Reverse bool     `short:"r" help:"Reverse the order."`
-	Limit   *uint    `placeholder:"N" help:"Print only the first N."`
-	All     bool     `short:"a" help:"Include files that a newer file of the same session has replaced."`
+	Paths    []string `arg:"" optional:"" name:"path" help:"Files, directories or sessions; by default the whole store."`
+	Long     bool     `short:"l" xor:"form" help:"Print a table, even into a pipe."`
+	JSON     bool     `xor:"form" help:"Print a JSON row for each session."`
+	Format   string   `xor:"form" placeholder:"TEMPLATE" help:"Print the row's fields, as in '{id}\\t{name}', or through a Go template."`
+	Sort     string   `enum:"modified,created,messages,entries,bytes,size,name,cwd,path,id" default:"modified" placeholder:"KEY" help:"Order by modified, created, messages, entries or bytes (greatest first), or by name, cwd, path or id."`
+	Reverse  bool     `short:"r" help:"Reverse the order."`
+	Limit    *uint    `placeholder:"N" help:"Print only the first N."`
+	All      bool     `short:"a" help:"Include files that a newer file of the same session has replaced."`
+	Complete *string  `hidden:"" help:"Print the selectors that start with this word, for shell completion."`
 	cli.Archive
 	cli.Filter
 	cli.Common
@@ -37,6 +38,10 @@ sess-ls --json | jq -r .cwd        # rows for a script`)
 }
 
 func (c *command) Run(app *cli.App) error {
+	if c.Complete != nil {
+		complete(app, *c.Complete)
+		return nil
+	}
 	all, failure := c.Sessions(app, c.Paths, false)
 	sessions, err := c.Apply(app, all)
 	if err != nil {

@@ -55,17 +55,3 @@ func Summary(name string) string {
 	}
 	return ""
 }
-
-// A Description is a command's kong definition. A command prints it as JSON
-// when SESS_DESCRIBE is set, and manuals and completions are made from that.
-type Description struct {
-	Name, Summary, Usage, Examples string
-	Args, Flags                    []Option
-}
-
-// An Option is a flag or an argument.
-type Option struct {
-	Name, Short, Value, Help string
-	Choices                  []string
-	Common                   bool
-}

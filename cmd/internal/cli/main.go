@@ -169,22 +169,3 @@ func exactString(ctx *kong.DecodeContext, target reflect.Value) error {
 	}
 	return err
 }
-
-func describe(name string, model *kong.Application, examples string) catalog.Description {
-	d := catalog.Description{Name: name, Summary: model.Help, Usage: model.Name + model.Summary(), Examples: strings.TrimSpace(examples)}
-	for _, arg := range model.Positional {
-		d.Args = append(d.Args, catalog.Option{Name: arg.Name, Help: arg.Help})
-	}
-	for _, flag := range model.Flags {
-		option := catalog.Option{Name: flag.Name, Help: flag.Help, Common: flag.Group != nil && flag.Group.Key == "Common flags"}
-		if flag.Short != 0 {
-			option.Short = string(flag.Short)
-		}
-		if !flag.IsBool() {
-			option.Value = flag.PlaceHolder
-			option.Choices = strings.FieldsFunc(flag.Enum, func(r rune) bool { return r == ',' })
-		}
-		d.Flags = append(d.Flags, option)
-	}
-	return d
-}
