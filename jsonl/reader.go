@@ -25,7 +25,8 @@ type Record struct {
 	Value
 	Span
 	Flaws Flaw
-	Cause string // what is wrong with junk
+	Text  string // the bytes of junk, good until the next record
+	Cause string // what is wrong with them
 }
 
 // Two causes of junk that callers tell from invalid JSON. The second is a prefix.

@@ -45,7 +45,7 @@ func (r *Reader) nextSalvaged() bool {
 		return true
 	}
 	junk := strings.TrimRight(text[:start], space)
-	r.record = Record{Span: Span{r.offset(), int32(len(junk)), r.line}, Flaws: Junk}
+	r.record = Record{Span: Span{r.offset(), int32(len(junk)), r.line}, Flaws: Junk, Text: junk}
 	r.pos += start
 	if strings.Trim(junk, "\x00\uFEFF\x1a"+space) == "" {
 		r.record.Flaws |= Padding

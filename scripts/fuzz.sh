@@ -4,5 +4,5 @@
 set -eu
 cd "$(dirname "$0")/.."
 grep -rHo --include='*_test.go' '^func Fuzz[A-Za-z]*' jsonl tree | while IFS=': ' read -r file _ target; do
-  go test "./$(dirname "$file")" -run '^$' -fuzz "^$target\$" -fuzztime "${1:?usage: fuzz.sh TIME}" -fuzzminimizetime 5s
+  go test "./$(dirname "$file")" -run '^$' -fuzz "^$target\$" -fuzztime "${1:?usage: fuzz.sh TIME}" -fuzzminimizetime 20x
 done

@@ -13,6 +13,7 @@ import (
 type Draft struct {
 	Format  Format
 	Source  *Session // what it is made from, if anything
+	Quotes  *Session // another session that its notes tell of
 	ID      string
 	Cwd     string
 	Created Millis
@@ -27,6 +28,8 @@ type Draft struct {
 	// Same keeps the source's identity: its header, id and side state. Only
 	// what differs from the source is changed.
 	Same bool
+	// KeepState keeps the records of the running session, which a fork starts without. Same implies it.
+	KeepState bool
 	// Blank takes nothing from the source but its lineage.
 	Blank bool
 	// Drop lists kinds of records to leave out, wherever the format stores them.
@@ -104,10 +107,22 @@ func (s *Session) Whole(op string) *Draft {
 // KeepIdentity makes the draft a new form of its source rather than a new session.
 func (d *Draft) KeepIdentity() *Draft {
 	s := d.Source
-	if d.Same, d.ID, d.Created, d.Link = true, s.ID, s.Created, s.Link; s.AsideLabels() != nil {
+	if d.Same, d.KeepState, d.ID, d.Created, d.Link = true, true, s.ID, s.Created, s.Link; s.AsideLabels() != nil {
 		d.Labels = nil // the asides are kept
 	}
 	return d
+}
+
+// Clone returns a plan that can be changed and rendered without touching this one.
+func (d *Draft) Clone() *Draft {
+	clone := *d
+	clone.Items, clone.settled = slices.Clone(d.Items), false
+	for i := range clone.Items {
+		if it := &clone.Items[i]; it.Change != nil {
+			it.Change = new(*it.Change)
+		}
+	}
+	return &clone
 }
 
 // Sibling returns the same plan under a new id.
@@ -333,8 +348,10 @@ func (d *Draft) Preview(options LoadOptions) (*Session, error) {
 // Sources lists the sessions that the draft takes anything from.
 func (d *Draft) Sources() []*Session {
 	var sources []*Session
-	if d.Source != nil {
-		sources = append(sources, d.Source)
+	for _, s := range []*Session{d.Source, d.Quotes} {
+		if s != nil {
+			sources = append(sources, s)
+		}
 	}
 	for _, it := range d.Items {
 		if it.From != nil && !slices.Contains(sources, it.From) {

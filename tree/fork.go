@@ -2,6 +2,7 @@ package tree
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -17,6 +18,9 @@ func (s *Session) Fork(at int, whole bool) (d *Draft, warnings []error, err erro
 	}
 	if warning != nil {
 		warnings = append(warnings, warning)
+	}
+	if bad := slices.IndexFunc(path, func(i int) bool { return s.Entries[i].Is(Malformed) }); bad >= 0 {
+		warnings = append(warnings, Errorf(Unusable, s.Path, "this entry has a null or mistyped field").At(s.Entries[path[bad]].Line).Try("sess-repair %s", Quote(s.Path)))
 	}
 	tools, err := s.Unanswered(at)
 	if err != nil {

@@ -37,6 +37,7 @@ type Message struct {
 	Model      string // provider/model
 	ReplyID    string // what ties the pieces of one reply together
 	StopReason string
+	Failure    string // what the provider said of a reply that failed
 	ToolCallID string
 	ToolName   string
 	IsError    bool
@@ -129,12 +130,15 @@ func (m *Message) Join(separator string) string {
 }
 
 // Describe is the plain text of messages: what was said, then calls and
-// images. Thinking shows only where there is nothing else.
+// images. Thinking and failures show only where there is nothing else.
 func Describe(messages []Message) string { return describe(messages, jsonl.MaxLine) }
 
 func describe(messages []Message, size int) string {
 	var said, thought []string
 	for _, m := range messages {
+		if m.Failure != "" {
+			thought = append(thought, "["+m.Failure+"]")
+		}
 		for _, b := range m.Content {
 			switch b.Type {
 			case Text:

@@ -183,7 +183,7 @@ func (d *Draft) Moved(i int) bool {
 	if e.Is(Threaded) && d.IDOf(i) == e.ID && parent.From == s && parent.Index == e.Parent {
 		// The model chains what the format stores side by side.
 		stored := s.Index(e.ParentID)
-		return stored != None && d.IDOf(d.Position(s, stored)) != e.ParentID || stored == None && !d.Same
+		return stored != None && d.IDOf(d.Position(s, stored)) != e.ParentID || stored == None && !d.KeepState
 	}
 	return d.IDOf(int(it.Parent)) != e.ParentID
 }
@@ -191,7 +191,7 @@ func (d *Draft) Moved(i int) bool {
 // Untouched reports whether item i can be copied as it is stored.
 func (d *Draft) Untouched(i int) bool {
 	it := &d.Items[i]
-	return it.Change == nil && (d.Alter == nil || d.Alters != nil && !d.Alters(it.Entry())) && it.Entry().Flaws&(jsonl.Reflowed|jsonl.Junk) == 0 && !d.Moved(i)
+	return it.Change == nil && (d.Alter == nil || d.Alters != nil && !d.Alters(it.Entry())) && it.Entry().Flaws&^jsonl.LoneSurrogate == 0 && !d.Moved(i)
 }
 
 // Record fetches what item i copies, with the draft's changes to its content.
@@ -241,11 +241,11 @@ func (d *Draft) Asides() map[int][]*Entry {
 	for a := range d.Source.Asides {
 		aside := &d.Source.Asides[a]
 		owner := int(aside.Parent)
-		if d.Drops(aside.Kind) || !d.Same && (aside.Kind == State || aside.Kind == Pointer || aside.Kind == Label) {
+		if d.Drops(aside.Kind) || !d.KeepState && (aside.Kind == State || aside.Kind == Pointer) || !d.Same && aside.Kind == Label {
 			continue
 		}
 		// What is about the whole session outlives the entry that it happened to follow.
-		if aside.Kind == Policy || d.Same && aside.Kind != Other || len(d.Drop) > 0 {
+		if aside.Kind == Policy || d.KeepState && aside.Kind != Other || len(d.Drop) > 0 {
 			for owner != None && d.Position(d.Source, owner) == None {
 				owner = d.Source.Parent(owner)
 			}

@@ -27,6 +27,7 @@ type Scan struct {
 	format    Format
 	noUsage   bool
 	unordered bool
+	unsteady  bool // what was read may read differently once the file grows
 	seen      map[uint64]struct{}
 	loader    *loader // nil while only summarising
 	entry     Entry
@@ -117,6 +118,7 @@ func (sc *Scan) run(f *jsonl.File, r *jsonl.Reader) error {
 	}
 	sc.seen = nil
 	sc.Mark, sc.Resumable = r.Mark()
+	sc.Resumable = sc.Resumable && !sc.unsteady
 	if sc.Bytes = f.Stamp.Size; sc.Bytes == 0 {
 		sc.Bytes = sc.Mark.Off
 	}
@@ -132,13 +134,22 @@ func (sc *Scan) feed(r *jsonl.Reader) {
 		if rec.Flaws != 0 {
 			sc.noteFlaws(rec)
 		}
-		if sc.loader != nil && !sc.loader.admit(rec) || !rec.Exists() {
+		admitted := sc.loader == nil || sc.loader.admit(rec)
+		if rec.Flaws&jsonl.Junk != 0 && mentionsPolicy(rec.Text) && !mentionsPolicy(rec.Raw()) {
+			sc.Policies, sc.unsteady = append(sc.Policies, Statement{Line: rec.Line}), true
+		}
+		if !admitted || !rec.Exists() {
 			continue
 		}
 		sc.Decoder.Decode(sc, rec)
 		sc.Records++
 	}
 	sc.Fail(r.Err())
+}
+
+// mentionsPolicy reports whether stored text is part of a policy. A broken one must not pass for none.
+func mentionsPolicy(stored string) bool {
+	return slices.ContainsFunc([]string{`"setBy":`, `"sess.policy"`, `"sess-policy"`, `"sess_policy"`}, func(mark string) bool { return strings.Contains(stored, mark) })
 }
 
 // Fail ends the scan with an error, unless that is nil.

@@ -91,6 +91,9 @@ func (s *Session) selectBase(selector string) (int, error) {
 	}
 	switch len(found) {
 	case 0:
+		if strings.Contains(selector, "..") {
+			return None, Errorf(Misuse, s.Path, "expected one entry, not the range %q", selector)
+		}
 		return None, Errorf(NotFound, s.Path, "no entry %q", selector).Try("sess-tree %s", Quote(s.Path))
 	case 1:
 		return found[0], nil

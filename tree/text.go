@@ -19,14 +19,16 @@ type Millis int64
 // Now is the current time.
 func Now() Millis { return Millis(time.Now().UnixMilli()) }
 
-// ParseTime reads an RFC 3339 string or a number of milliseconds.
+// ParseTime reads an ISO 8601 string, as JavaScript would, or a number of milliseconds.
 func ParseTime(v jsonl.Value) Millis {
 	if v.IsNumber() {
 		return Millis(v.Int())
 	}
 	if text := v.View(); text != "" {
-		if t, err := time.Parse(time.RFC3339, text); err == nil {
-			return Millis(t.UnixMilli())
+		for _, layout := range [...]string{time.RFC3339, "2006-01-02T15:04:05Z0700", "2006-01-02 15:04:05Z07:00", "2006-01-02T15:04:05", time.DateTime} {
+			if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+				return Millis(t.UnixMilli())
+			}
 		}
 	}
 	return 0

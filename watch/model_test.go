@@ -76,7 +76,7 @@ type answer struct {
 
 func ask(t *testing.T, dir string, noIndex bool) map[string]answer {
 	st := store.New(store.Options{Dir: dir, NoIndex: noIndex})
-	defer st.SaveIndex()
+	defer func() { _ = st.SaveIndex() }()
 	sessions, err := st.List(nil, true)
 	answers := map[string]answer{}
 	for i := 0; i < len(sessions) && err == nil; i++ {

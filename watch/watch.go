@@ -57,6 +57,7 @@ type watcher struct {
 	notifier *notifier // nil while polling
 	known    map[string]*store.Summary
 	roots    map[string]jsonl.Stamp
+	links    map[string]bool // files whose changes send no event
 	dirty    map[string]bool
 	nextScan time.Time
 	nextSave time.Time
@@ -65,11 +66,11 @@ type watcher struct {
 // Run watches until the context ends or emit fails, and then saves the index.
 // Emit may use the store.
 func Run(ctx context.Context, st *store.Store, options Options, emit func(Event) error) error {
-	w := &watcher{Options: options, store: st, known: map[string]*store.Summary{}, roots: map[string]jsonl.Stamp{}, dirty: map[string]bool{}}
+	w := &watcher{Options: options, store: st, known: map[string]*store.Summary{}, roots: map[string]jsonl.Stamp{}, dirty: map[string]bool{}, links: map[string]bool{}}
 	if len(w.Dirs) == 0 {
 		w.Dirs = st.Roots()
 	}
-	defer st.SaveIndex()
+	defer w.save()
 	defer func() { w.notifier.close() }()
 	if !w.Poll && !w.Once {
 		var err error
@@ -132,12 +133,19 @@ func (w *watcher) loop(ctx context.Context) (err error) {
 // save spends at most a hundredth of the time on writing the index.
 func (w *watcher) save() {
 	start := time.Now()
-	w.store.SaveIndex()
+	if err := w.store.SaveIndex(); err != nil {
+		w.store.Warn(err)
+	}
 	w.nextSave = start.Add(100 * time.Since(start))
 }
 
-// checkRoots notices a top directory that appears or is replaced, for which no event comes.
+// checkRoots notices a top directory that appears or is replaced, or a change behind a link, for which no event comes.
 func (w *watcher) checkRoots() {
+	for path := range w.links {
+		if now, _ := store.Stat(path); now.Stamp != w.known[path].Stamp {
+			w.dirty[path] = true
+		}
+	}
 	for _, dir := range w.Dirs {
 		var now jsonl.Stamp
 		if info, err := os.Stat(dir); err == nil {
@@ -205,6 +213,8 @@ func (w *watcher) look(dirs, paths []string) []Event {
 		if f, ok := store.Stat(path); !ok {
 			w.store.ForgetFile(path)
 		} else if !within(path, dirs) {
+			_, err := os.Readlink(path)
+			f.Link = err == nil
 			files = append(files, f)
 		}
 		gone[path] = w.known[path] != nil
@@ -214,6 +224,9 @@ func (w *watcher) look(dirs, paths []string) []Event {
 		if now.Err != nil {
 			w.store.PassOver(files[i], now.Err, new(error))
 			continue
+		}
+		if files[i].Link {
+			w.links[now.Path] = true
 		}
 		if kind := change(w.known[now.Path], now); kind != "" {
 			events = append(events, Event{kind, &now.Info})
@@ -225,6 +238,7 @@ func (w *watcher) look(dirs, paths []string) []Event {
 		if isGone {
 			removals = append(removals, Event{Removed, &w.known[path].Info})
 			delete(w.known, path)
+			delete(w.links, path)
 		}
 	}
 	return append(removals, events...)

@@ -162,23 +162,16 @@ func (s *side) label() string {
 	return label
 }
 
-func (s *side) cost() string {
-	if s.total.Tokens() == 0 && s.Cost == nil {
-		return "-"
-	}
-	return render.Cost(&s.total)
-}
-
 func printTable(out *term.Printer, sides []*side) {
 	var rows [][]string
 	for _, s := range sides {
 		rows = append(rows, []string{
 			s.label(), string(s.Name), strconv.Itoa(len(s.Prompts)), strconv.Itoa(s.ToolCalls), strconv.Itoa(s.ToolErrors),
-			strconv.Itoa(len(s.Files)), term.Amount(s.total.Tokens()), s.cost(), tree.OneLine(string(s.LastReply), 80),
+			strconv.Itoa(len(s.Files)), term.Amount(s.total.Tokens()), render.Cost(&s.total), tree.OneLine(string(s.LastReply), 80),
 		})
 	}
 	out.Table([]term.Column{
-		{Title: "BRANCH", Style: term.Yellow}, {Title: "NAME", Shrink: 8, Optional: 1}, {Title: "PROMPTS", Right: true, Optional: 3},
+		{Title: "BRANCH", Style: term.Yellow, Shrink: 17}, {Title: "NAME", Shrink: 8, Optional: 1}, {Title: "PROMPTS", Right: true, Optional: 3},
 		{Title: "CALLS", Right: true, Optional: 4}, {Title: "ERRORS", Right: true}, {Title: "FILES", Right: true, Optional: 2},
 		{Title: "TOKENS", Right: true}, {Title: "COST", Right: true, Style: term.Green}, {Title: "LAST REPLY", Shrink: 14},
 	}, rows)
@@ -203,7 +196,7 @@ func printSides(out *term.Printer, sides []*side) {
 		rows = append(rows, []string{"  last reply", cmp.Or(tree.OneLine(string(s.LastReply), 300), "-")},
 			[]string{"  files", cmp.Or(strings.Join(s.Files, ", "), "-")},
 			[]string{"  tools", tree.Count(s.ToolCalls, "call") + ", " + tree.Count(s.ToolErrors, "error")},
-			[]string{"  usage", term.Amount(s.total.Tokens()) + " tokens, cost " + s.cost()})
+			[]string{"  usage", term.Amount(s.total.Tokens()) + " tokens, cost " + render.Cost(&s.total)})
 		out.Table([]term.Column{{Style: style}, {Shrink: 20}}, rows)
 	}
 }

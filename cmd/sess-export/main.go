@@ -16,6 +16,7 @@ type command struct {
 	Session string `arg:"" help:"SESSION, or SESSION:ENTRY for just the way to an entry."`
 	To      string `required:"" enum:"pi,claude,codex,opencode,html,markdown" placeholder:"FORMAT" help:"pi, claude, codex, opencode, html or markdown."`
 	Cwd     string `placeholder:"DIR" help:"Give the result another working directory."`
+	cli.Powers
 	cli.Writing
 	cli.Common
 }
@@ -45,6 +46,8 @@ func (c *command) Run(app *cli.App) error {
 	if err != nil {
 		return err
 	}
+	c.Limit(d)
+	c.Report(app, d)
 	if c.Cwd != "" {
 		d.SetCwd(tree.AbsDir(c.Cwd)) // it may be on another machine
 	}

@@ -98,7 +98,7 @@ func (c *command) Run(app *cli.App) error {
 		return err
 	}
 	out.BytesAfter, out.BytesSaved = job.Bytes, s.Bytes-job.Bytes
-	app.Note("%s to %s; %d bytes saved", tree.Size(s.Bytes), tree.Size(job.Bytes), max(out.BytesSaved, 0))
+	app.Note("%d bytes saved; it was %s and is %s", max(out.BytesSaved, 0), tree.Size(s.Bytes), tree.Size(job.Bytes))
 	c.Tell(app, out.Rewritten, out)
 	return nil
 }

@@ -84,15 +84,16 @@ func (c *command) candidates(app *cli.App, searcher *search.Searcher) ([]*store.
 	if err != nil {
 		return nil, err
 	}
-	meter := app.Store.Meter(files)
+	meter, likely := app.Store.Meter(files), slices.Clone(files)
 	store.Parallel(len(files), func(i int) {
-		if f := &files[i]; !f.Named && !searcher.MayMatch(f.Path) {
-			f.Path = ""
+		if !files[i].Named && !searcher.MayMatch(files[i].Path) {
+			likely[i].Path = ""
 		}
 		meter(files[i])
 	})
-	sessions, failure := app.Store.Sessions(slices.DeleteFunc(files, func(f store.File) bool { return f.Path == "" }), false)
-	sessions, err = c.Apply(app, sessions)
+	sessions, failure := app.Store.Sessions(slices.DeleteFunc(likely, func(f store.File) bool { return f.Path == "" }), false)
+	sessions, err = c.Apply(app, app.Store.WithDependants(sessions, files))
+	sessions = slices.DeleteFunc(sessions, func(s *store.Summary) bool { return c.Active && s.Superseded })
 	slices.SortFunc(sessions, store.Newest)
 	return sessions, cmp.Or(err, failure)
 }

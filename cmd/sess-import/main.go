@@ -17,9 +17,7 @@ type command struct {
 	Map    []string `placeholder:"OLD=NEW" xor:"home" sep:"none" help:"Move working directories at or below OLD to NEW. Repeatable."`
 	AsFork bool     `help:"Keep a session that has diverged from the stored one as a fork of it."`
 	To     *string  `enum:"pi,claude,codex" placeholder:"AGENT" help:"Convert into a session of pi, claude or codex."`
-
-	KeepSettings     bool `help:"Keep stored sandbox, approval and permission settings."`
-	DropInstructions bool `help:"Drop stored system prompts."`
+	cli.Powers
 	cli.List
 	cli.Writing
 	cli.Common
@@ -55,11 +53,20 @@ func (c *command) Run(app *cli.App) error {
 		return err
 	}
 	for _, in := range imports {
+		if in.Action != store.Unchanged && in.Action != "" {
+			c.Powers.Report(app, in.Draft)
+			if in.Source.Warning() == nil { // one warning for each file
+				app.WarnErrors(in.Source.Path)
+			}
+		}
+		if in.Owner != nil {
+			continue
+		}
 		if in.Action != store.Stored {
 			app.Note("%s: %s", in.Source.Path, outcomes[in.Action])
 		}
-		if in.Action != store.Unchanged {
-			reportPowers(app, in.Draft)
+		if cwd := in.StoredCwd(); c.Cwd != "" && cwd != tree.RealDir(tree.AbsDir(c.Cwd)) {
+			app.Warn(tree.Errorf(tree.Refused, in.Path, "the stored session stays in %s", cwd).Try("fork it elsewhere with sess-branch --cwd"))
 		}
 		c.Print(app, in.Path, row{cli.WrittenOf(&in.Job), in.Action})
 	}
@@ -80,58 +87,23 @@ func (c *command) read(app *cli.App) ([]*store.Import, error) {
 	if len(args) == 0 {
 		return nil, cli.Misuse("expected a file to import").Try("sess-import --help")
 	}
-	sessions, err := app.Store.Arrivals(args)
-	if err != nil {
-		return nil, err
-	}
-	imports := make([]*store.Import, len(sessions))
-	for i, s := range sessions {
+	imports, err := app.Store.Arrivals(args)
+	for i := 0; i < len(imports) && err == nil; i++ {
+		in, s := imports[i], imports[i].Source
 		app.WarnDamage(s.Warning())
-		imports[i] = new(store.Import)
-		if imports[i].Draft, err = c.plan(app, s); err != nil {
-			return nil, err
+		strict, isStrict := s.Format.(tree.Strict)
+		switch {
+		case in.Owner != nil:
+		case c.To != nil && *c.To != s.Agent:
+			in.Draft, err = app.Convert(*c.To, s, s.Head, true)
+		case isStrict && !strict.ValidID(s.ID): // such as a subagent alone, which the agent could not look up
+			in.Draft = s.Whole(store.ReasonImport)
+		}
+		if err == nil {
+			c.Limit(in.Draft)
 		}
 	}
-	return imports, nil
-}
-
-func (c *command) plan(app *cli.App, s *tree.Session) (*tree.Draft, error) {
-	if c.To != nil && *c.To != s.Agent {
-		return app.Convert(*c.To, s, s.Head, true)
-	}
-	d := s.Whole("")
-	// A subagent alone, or an id that the agent cannot look up, needs an identity that it can resume.
-	if strict, ok := s.Format.(tree.Strict); !ok || strict.ValidID(s.ID) {
-		d.KeepIdentity()
-	} else {
-		d.Link.Op = store.ReasonImport
-	}
-	if !c.KeepSettings {
-		d.Drop = append(d.Drop, tree.Permission)
-	}
-	if c.DropInstructions {
-		d.Drop = append(d.Drop, tree.Instruction)
-	}
-	return d, nil
-}
-
-// reportPowers says what the file would tell its agent to do, and whether that was kept.
-func reportPowers(app *cli.App, d *tree.Draft) {
-	for _, power := range []struct {
-		kind                tree.Kind
-		noun, kept, dropped string
-	}{
-		{tree.Permission, "sandbox or permission setting", "kept", "dropped; --keep-settings keeps them"},
-		{tree.Instruction, "stored system prompt", "kept; --drop-instructions drops them", "dropped"},
-	} {
-		outcome := power.kept
-		if d.Drops(power.kind) {
-			outcome = power.dropped
-		}
-		if n := d.Source.Holds(power.kind); n > 0 && d.Native() {
-			app.Note("%s: %s: %s", d.Source.Path, tree.Count(n, power.noun), outcome)
-		}
-	}
+	return imports, err
 }
 
 // homes returns the function that chooses each session's working directory.

@@ -97,6 +97,8 @@ func (c *command) print(app *cli.App, sessions, all []*store.Summary) error {
 	case c.Long || app.Out.Terminal && !c.Null:
 		if len(all) == 0 && len(c.Paths) == 0 && !c.Stdin {
 			app.Note("no sessions in the agents' directories or under --dir; name a directory to look in")
+		} else if len(sessions) == 0 && app.Out.Terminal {
+			app.Note("no session matches")
 		}
 		printTable(app.Out, sessions, all)
 	default:

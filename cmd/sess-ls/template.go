@@ -36,6 +36,9 @@ func compile(format string) (*template.Template, error) {
 
 func badTemplate(err error) error {
 	message, _, _ := strings.Cut(err.Error(), " in type struct")
+	if _, field, ok := strings.Cut(message, "can't evaluate field "); ok {
+		message = "--format: there is no field " + field
+	}
 	return cli.Misuse("%s", message).Try("the fields are those that sess-ls --json prints")
 }
 

@@ -52,7 +52,7 @@ func (c *command) Run(app *cli.App) (err error) {
 		return err
 	}
 	d.ID, d.Name, d.Blank = d.Format.NewSessionID(), cli.Name(c.Name), true
-	summary, err := c.summary(app)
+	summary, err := c.summary(app, d)
 	if err != nil {
 		return err
 	}
@@ -65,7 +65,7 @@ func (c *command) Run(app *cli.App) (err error) {
 	return c.Create(app, store.ReasonNew, &store.Job{Draft: d})
 }
 
-func (c *command) summary(app *cli.App) (string, error) {
+func (c *command) summary(app *cli.App, d *tree.Draft) (string, error) {
 	if c.SummaryFile != "" {
 		return cli.ReadSummary(c.SummaryFile)
 	}
@@ -77,6 +77,7 @@ func (c *command) summary(app *cli.App) (string, error) {
 		return "", err
 	}
 	defer s.Close()
+	d.Quotes = s
 	summed, err := digest.Of(s, s.Branch(at))
 	if err != nil {
 		return "", err

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,13 +72,31 @@ func (c *command) Run(app *cli.App) error {
 	own.SetBy = s.ID
 	for _, b := range effective {
 		if b.SetBy == s.ID {
-			own.SetAt = max(own.SetAt, b.SetAt+1) // whatever the clock says, this one is later
+			c.carryOver(app, &own.Rule, b.Rule)
 		}
 	}
 	if why := own.Forbids(s.ModelAt(s.Head)); why != "" && s.ModelAt(s.Head) != "" {
 		app.Warn(tree.Errorf(tree.Refused, s.Path, "the session is on %s, but now %s", s.ModelAt(s.Head), why).Try("sess-switch --model P/M %s", tree.Quote(s.Path)))
 	}
 	return c.Amend(app, s, tree.None, "policy", tree.Note{Kind: tree.Policy, Rules: []tree.Rule{own.Rule}})
+}
+
+// carryOver keeps the parts of the session's old rule that no flag names, so that adding one limit lifts no other.
+func (c *command) carryOver(app *cli.App, rule *tree.Rule, old tree.Rule) {
+	if rule.SetAt = max(rule.SetAt, old.SetAt+1); c.Clear { // whatever the clock says, this one is later
+		return
+	}
+	if rule.MaxDepth = cmp.Or(rule.MaxDepth, old.MaxDepth); len(rule.Allow) == 0 {
+		rule.Allow = old.Allow
+	}
+	if len(rule.Deny) == 0 {
+		rule.Deny = old.Deny
+	}
+	for _, glob := range old.Deny {
+		if !slices.Contains(rule.Deny, glob) {
+			app.Note("%s is no longer denied; repeat --deny to keep it", glob)
+		}
+	}
 }
 
 func (c *command) show(app *cli.App, s *tree.Session, effective policy.Policy) {

@@ -72,8 +72,14 @@ func (c *command) repair(app *cli.App, path string) error {
 	s := plan.Draft.Source
 	defer s.Close()
 	// Without a header, or the history that it refers to, a copy would only hide that.
-	blocked := !c.Guess && (s.Headless || len(s.Faults) > 0 && len(plan.Declined) > 0)
+	blocked := !c.Guess && (s.Headless && !s.Header.Exists() || len(s.Faults) > 0 && len(plan.Declined) > 0)
 	out := row{Rewritten: cli.Rewritten{Written: cli.Written{Path: path, ID: s.ID}}, Changed: len(plan.Steps) > 0 && !blocked, Repairs: []repair.Step{}}
+	if out.Changed && c.Output == "" && !c.InPlace {
+		if made := app.Store.Made(plan.Draft, app.Store.Around(&s.Info)); made != nil {
+			app.Note("%s: its repaired copy is there already", path)
+			out.Path, out.ID, out.Changed, load = made.Path, made.ID, false, app.Store.Loader(made.Path)
+		}
+	}
 	if out.Changed || c.Output == store.Stdin && !blocked {
 		if !out.Changed {
 			plan.Draft.KeepIdentity()
@@ -141,10 +147,10 @@ func (c *command) tell(app *cli.App, path string, plan *repair.Result, out *row)
 	if out.Lost != "" && !c.DryRun {
 		app.Note("the bytes that were changed or left out are in %s", out.Lost)
 	}
-	if !out.Changed && len(plan.Declined)+len(out.Remaining) == 0 {
-		app.Note("%s: nothing to repair", path)
+	if len(plan.Steps)+len(plan.Declined)+len(out.Remaining) == 0 {
+		app.Note("%s: nothing to repair, so no copy is made", path)
 	}
-	if out.Changed || c.JSON {
+	if out.Changed || out.Path != path || c.JSON {
 		c.Tell(app, out.Rewritten, out)
 	}
 }

@@ -11,7 +11,6 @@ import (
 
 	"sess/cmd/internal/cli"
 	"sess/tree"
-	"sess/tree/check"
 	"sess/tree/digest"
 	"sess/tree/store"
 )
@@ -55,12 +54,11 @@ func (c *command) Run(app *cli.App) error {
 	if err != nil {
 		return err
 	}
-	model := modelIn(c.Args, cmp.Or(string(c.Model), settings.Model))
-	event := store.EventOf(store.ReasonResume, s, at, model)
-	if err := cmp.Or(app.Store.Permit(&s.Info, model), warn(app, s, at)); err != nil {
+	model, err := permit(app, s, c.Args, cmp.Or(string(c.Model), settings.Model))
+	if err != nil {
 		return err
 	}
-	if err := app.Store.Announce(event); err != nil {
+	if err := cmp.Or(warn(app, s, at), app.Store.Announce(store.EventOf(store.ReasonResume, s, at, model))); err != nil {
 		return err
 	}
 	path, err := c.prepare(app, s, at, cwd, forks)
@@ -139,39 +137,9 @@ func (c *command) prepare(app *cli.App, s *tree.Session, at int, cwd string, for
 	return job.Path, nil
 }
 
-// modelIn lets a policy see a model that is chosen on the agent's own command line.
-func modelIn(args []string, current string) string {
-	provider, model := tree.SplitModel(current)
-	named := ""
-	for i, arg := range args {
-		flag, value, joined := strings.Cut(arg, "=")
-		if !joined && i+1 < len(args) {
-			value = args[i+1]
-		}
-		switch flag {
-		case "--provider":
-			named = value
-		case "--model", "-m":
-			model = value
-			if p, m := tree.SplitModel(value); p != "" {
-				provider, model = p, m
-			}
-		}
-	}
-	return tree.JoinModel(cmp.Or(named, provider), model)
-}
-
 // warn tells of what will go wrong, and of files that the model remembers wrongly.
 func warn(app *cli.App, s *tree.Session, at int) error {
-	report, err := check.File(app.Store.Loader(s.Path), nil)
-	if err != nil {
-		return err
-	}
-	for _, f := range report.Findings {
-		if f.Severity == check.Error {
-			app.Warn(&tree.Error{Path: f.Path, Line: int(f.Line), Message: f.Message + " [" + f.Rule + "]", Hint: string(f.Fix)})
-		}
-	}
+	app.WarnErrors(s.Path)
 	if holder := s.Format.Holder(&s.Info); holder != "" {
 		app.Warn(tree.Errorf(tree.Refused, s.Path, "the session is already open in %s", holder))
 	}
@@ -196,7 +164,6 @@ func warn(app *cli.App, s *tree.Session, at int) error {
 
 // run gives the agent the terminal, and returns its exit status.
 func run(app *cli.App, cwd string, words []string) (int, error) {
-	app.Store.SaveIndex()
 	cmd := exec.Command(words[0], words[1:]...)
 	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr = cwd, os.Stdin, os.Stdout, os.Stderr
 	if err := cmd.Start(); err != nil {

@@ -3,6 +3,7 @@ package main
 
 import (
 	"cmp"
+	"strings"
 
 	"sess/cmd/internal/cli"
 	"sess/cmd/internal/render"
@@ -83,6 +84,10 @@ func (c *command) fromTrash(app *cli.App, args []string) (items []*store.Trashed
 		return app.Store.Restore(trash, items, c.DryRun)
 	}
 	if c.Purge {
+		question := "Delete all " + tree.Count(len(items), "session") + " in the trash for good? [y/N]"
+		if len(args) == 0 && len(items) > 0 && !c.DryRun && app.CanAsk() && !strings.HasPrefix(strings.ToLower(app.Ask(question)), "y") {
+			return nil, cli.No
+		}
 		if err := store.Purge(trash, items, c.DryRun); err != nil {
 			return nil, err
 		}

@@ -4,6 +4,7 @@ package main
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"sess/cmd/internal/cli"
 	"sess/cmd/internal/render"
@@ -135,7 +136,7 @@ func printContext(out *term.Printer, s *tree.Session, leaf int) error {
 		if err != nil {
 			return err
 		}
-		out.Stored(separator + m.JSON().Raw())
+		out.Stored(separator + strings.ToValidUTF8(m.JSON().Raw(), "\uFFFD"))
 		separator = ","
 	}
 	var model *modelJSON

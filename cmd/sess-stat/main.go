@@ -68,7 +68,9 @@ func (c *command) total(app *cli.App, all, chosen []*store.Summary) ([]*usage.To
 				totals[key] = last
 			}
 		}
-		last.Count(&s.Info)
+		if !s.Superseded {
+			last.Count(&s.Info)
+		}
 		return last
 	}
 	if by == "total" {
@@ -80,9 +82,7 @@ func (c *command) total(app *cli.App, all, chosen []*store.Summary) ([]*usage.To
 	}
 	for _, s := range all {
 		if entries += s.Messages; s.Subagent {
-			if parent := app.Store.Parent(&s.Info); parent != nil {
-				hasSubagents[parent.Path] = true
-			}
+			hasSubagents[s.Link.ParentID] = true
 		}
 	}
 	slices.SortFunc(all, func(a, b *store.Summary) int { return usage.Order(&a.Info, &b.Info) })
@@ -98,7 +98,7 @@ func (c *command) total(app *cli.App, all, chosen []*store.Summary) ([]*usage.To
 		if wanted && whole && c.During(s.Modified) && c.Model == "" && !s.Superseded {
 			group(s, key)
 		}
-		ledger.Enter(&s.Info, records, hasSubagents[s.Path], func(u *tree.Usage, covered bool) {
+		ledger.Enter(&s.Info, records, hasSubagents[s.ID] || s.Link.Kind == tree.Fork && hasSubagents[s.Link.ParentID], func(u *tree.Usage, covered bool) {
 			if !wanted || !c.During(u.Time) || !c.Uses(u.Model) {
 				return
 			}

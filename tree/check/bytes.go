@@ -16,7 +16,7 @@ func (c *checker) bytes() error {
 	}
 	explained := map[int32]bool{}
 	for _, junk := range s.Junk {
-		if !explained[junk.Line] {
+		if !explained[junk.Line] || junk.Len == 0 { // a stream that breaks off has no bytes
 			if err := c.junk(junk); err != nil {
 				return err
 			}
@@ -59,6 +59,7 @@ func (c *checker) junk(junk tree.Junk) error {
 	_, shared := slices.BinarySearch(s.SharedLines, junk.Line)
 	torn := junk.Cause == jsonl.CauseShort
 	id, holdsMessage := s.Format.Identify(jsonl.Legible(text))
+	c.broken[id] = true
 	needed := id != "" && c.Wants(id)
 	rule, unread := "invalid-json", 0
 	if holdsMessage && (needed || !torn) {
@@ -76,6 +77,8 @@ func (c *checker) junk(junk tree.Junk) error {
 		cost, copes = c.cost(unread)
 	}
 	switch {
+	case strings.HasPrefix(junk.Cause, jsonl.CauseStream):
+		rule, cost, copes = "unreadable", "whatever followed is lost", false
 	case junk.Flaws&jsonl.Padding != 0:
 		rule, junk.Cause = "nul-padding", tree.Count(len(text), "byte")+" of padding"
 	case shared:
@@ -84,8 +87,6 @@ func (c *checker) junk(junk tree.Junk) error {
 		rule = "torn-tail"
 	case torn:
 		rule = "torn-line"
-	case strings.HasPrefix(junk.Cause, jsonl.CauseStream):
-		rule, cost, copes = "unreadable", "whatever followed is lost", false
 	}
 	c.add(rule, junk.Line, id, copes, junk.Cause, cost)
 	return err

@@ -166,6 +166,7 @@ type checker struct {
 	active []bool
 	window []int
 	loss   *loss
+	broken map[string]bool // the ids that are legible in broken lines
 }
 
 // File checks one session by itself.
@@ -178,7 +179,7 @@ func File(load Loader, secrets Secrets) (*Report, error) {
 	s := x.Session
 	c := &checker{
 		Exam: x, Report: &Report{Info: s.Info, format: s.Format, lastUse: map[string]*use{}},
-		s: s, traits: s.Format.Traits(), load: load, active: s.OnBranch(s.Head), window: s.Format.Window(s, s.Head),
+		s: s, traits: s.Format.Traits(), load: load, broken: map[string]bool{}, active: s.OnBranch(s.Head), window: s.Format.Window(s, s.Head),
 	}
 	if err := cmp.Or(c.bytes(), c.structure()); err != nil {
 		return nil, err

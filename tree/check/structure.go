@@ -92,7 +92,7 @@ func (x *Exam) LostTarget(i int) bool {
 func (c *checker) structure() error {
 	s, agent := c.s, c.traits.Title
 	if s.Headless {
-		c.add("missing-header", 1, "", false, "the file does not start with a header", agent+" refuses it")
+		c.add("missing-header", 1, "", false, "the file does not start with a valid header", agent+" refuses it")
 	}
 	for _, fault := range s.Faults {
 		cost := agent + " cannot resume it"
@@ -173,7 +173,7 @@ func (c *checker) entry(i int, conflict bool) error {
 	}
 	switch {
 	case e.Is(tree.Dangling | tree.Bridged):
-		if slices.ContainsFunc(c.Findings, func(f Finding) bool { return string(f.Entry) == e.ParentID }) {
+		if c.broken[e.ParentID] {
 			break // the broken line is the fault
 		}
 		cost, copes := c.cost(0)

@@ -63,9 +63,9 @@ func content(m *tree.Message) (blocks []blockJSON) {
 	for _, b := range m.Content {
 		switch {
 		case b.Type == tree.Text && m.Role == tree.RoleAssistant:
-			blocks = append(blocks, blockJSON{Type: "output_text", Text: jsonl.Mend(b.Text)})
+			blocks = append(blocks, blockJSON{Type: "output_text", Text: b.Text})
 		case b.Type == tree.Text:
-			blocks = append(blocks, blockJSON{Type: "input_text", Text: jsonl.Mend(b.Text)})
+			blocks = append(blocks, blockJSON{Type: "input_text", Text: b.Text})
 		case b.Type == tree.Image:
 			blocks = append(blocks, blockJSON{Type: "input_image", ImageURL: b.URL()})
 		}

@@ -3,6 +3,7 @@ package codex
 import (
 	"cmp"
 	"path/filepath"
+	"unicode/utf8"
 
 	"sess/jsonl"
 	"sess/tree"
@@ -12,6 +13,7 @@ type writer struct {
 	*tree.Draft
 	out       *jsonl.Writer
 	paginated bool
+	undone    bool   // until the next reply, running totals repeat those of turns that were left out
 	model     string // the last one written
 	next      int64  // the next ordinal
 }
@@ -38,7 +40,9 @@ func (format) Write(out *jsonl.Writer, d *tree.Draft) error {
 				w.line(record, true)
 			}
 		case it.Kind() == tree.Pointer && int(it.Parent) == i-1: // the turns that it undid are not here
+			w.undone = true
 		default:
+			w.undone = w.undone && it.Kind() != tree.Reply
 			record, err := d.Record(i)
 			out.Fail(err)
 			w.line(w.withoutInstructions(record), false)
@@ -53,13 +57,16 @@ func (w *writer) line(record jsonl.Value, fresh bool) {
 	if w.paginated && (fresh || !w.Same) {
 		record = jsonl.Set(record, w.next, "ordinal")
 	}
+	if !utf8.ValidString(record.Raw()) { // one bad byte, and the client refuses the file
+		record = jsonl.Mend(record)
+	}
 	w.next = record.Get("ordinal").Int() + 1
 	w.out.Record(record)
 }
 
 func (w *writer) asides(asides []*tree.Entry, when tree.Flags) {
 	for _, aside := range asides {
-		if aside.Flags&tree.Ahead != when || aside.Kind == tree.Header && (!w.Same || w.Drops(tree.Instruction)) {
+		if aside.Flags&tree.Ahead != when || w.undone && aside.Type == "token_count" || aside.Kind == tree.Header && (!w.Same || w.Drops(tree.Instruction)) {
 			continue
 		}
 		record, err := w.Fetch(w.Source, aside)

@@ -217,7 +217,11 @@ func (c *converter) reply(p *place, entry int, m tree.Message, continues bool) {
 }
 
 func (c *converter) portable(blocks []tree.Block) []tree.Block {
-	return slices.DeleteFunc(slices.Clone(blocks), func(b tree.Block) bool {
+	blocks = slices.Clone(blocks)
+	for i := range blocks {
+		blocks[i].Text = jsonl.Mend(blocks[i].Text)
+	}
+	return slices.DeleteFunc(blocks, func(b tree.Block) bool {
 		switch {
 		case b.Type == tree.Text:
 			return strings.TrimSpace(b.Text.Prefix(64)) == "" && strings.TrimSpace(b.Text.View()) == "" // providers reject it

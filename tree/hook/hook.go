@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"sess/jsonl"
@@ -86,14 +87,29 @@ func Run(event Event, output io.Writer, warn func(error)) error {
 	return nil
 }
 
+var running atomic.Pointer[exec.Cmd]
+
+// Abandon kills the hook that is running, which a terminal's signals do not reach.
+func Abandon() {
+	if cmd := running.Load(); cmd != nil {
+		_ = cmd.Cancel()
+	}
+}
+
 func run(path string, event Event, output io.Writer) error {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout())
 	defer cancel()
+	defer running.Store(nil)
 	cmd := exec.CommandContext(ctx, path)
 	cmd.Stdin = strings.NewReader(jsonl.Encode(event).Raw() + "\n")
 	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = output, output, time.Second
 	killWithChildren(cmd)
-	switch err := cmd.Run(); {
+	err := cmd.Start()
+	if err == nil {
+		running.Store(cmd)
+		err = cmd.Wait()
+	}
+	switch {
 	case ctx.Err() != nil:
 		return tree.Errorf(tree.Refused, path, "the %s hook timed out after %v", event.Event, timeout()).Try("raise SESS_HOOK_TIMEOUT, or pass --no-hooks")
 	case err != nil && !errors.Is(err, exec.ErrWaitDelay):

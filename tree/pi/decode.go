@@ -11,6 +11,7 @@ import (
 // State is what reading a file has to remember between records.
 type State struct {
 	Version  int                   // 0 until the header
+	Headed   bool                  // a header was seen, if perhaps too late
 	Active   bool                  // a message has set the modified time
 	Stamped  bool                  // sess wrote the header, so the link is as it says
 	Children map[string]tree.Usage `json:",omitempty"` // what subagents spent, by the entry that started them
@@ -44,7 +45,7 @@ func (st *State) Decode(sc *tree.Scan, rec *jsonl.Record) {
 		}
 	}
 	e := sc.Blank()
-	e.Type, e.ID, e.ParentID = kind.View(), id.View(), parent.View()
+	e.Type, e.ID, e.ParentID = kind.View(), idOf(id), idOf(parent)
 	if e.Type == "session" {
 		st.header(sc, rec)
 		return
@@ -53,9 +54,7 @@ func (st *State) Decode(sc *tree.Scan, rec *jsonl.Record) {
 		if st.dialect.Preamble != nil && st.dialect.Preamble(sc, rec) {
 			return
 		}
-		stem := tree.Stem(sc.Path)
-		st.Version, sc.Headless, sc.Created = 3, true, tree.ParseTime(stamp)
-		sc.ID = stem[strings.IndexByte(stem, '_')+1:]
+		st.Version, sc.Headless, sc.Created, sc.ID = 3, true, tree.ParseTime(stamp), idInStem(sc.Path)
 	}
 	switch {
 	case st.Version == 1:
@@ -65,8 +64,10 @@ func (st *State) Decode(sc *tree.Scan, rec *jsonl.Record) {
 		}
 	case e.ID == "":
 		e.ID, e.Flags = tree.PositionalID(sc.EntryCount+1), tree.Positional|tree.Malformed
-	case !parent.IsNil() && !parent.IsString():
+	case !id.IsString() || !parent.IsNil() && !parent.IsString() || e.Type == "" && message.IsObject():
 		e.Flags |= tree.Malformed
+	case !parent.Exists() && sc.EntryCount > 0:
+		e.ParentID = "(not recorded)" // a root says null
 	}
 	if sc.Session() != nil {
 		e.Time = tree.ParseTime(stamp)
@@ -82,14 +83,25 @@ func (st *State) Decode(sc *tree.Scan, rec *jsonl.Record) {
 	sc.Add(e, rec)
 }
 
+// idOf takes a number for an id too, so that links by it survive a repair.
+func idOf(v jsonl.Value) string {
+	if v.IsNumber() {
+		return v.Raw()
+	}
+	return v.View()
+}
+
 func (st *State) header(sc *tree.Scan, rec *jsonl.Record) {
-	if st.Version != 0 {
+	if st.Version != 0 && (!sc.Headless || st.Headed) {
 		sc.AddAside(&tree.Entry{Type: "session", Kind: tree.Header, ID: rec.Get("id").View()}, rec)
 		return
 	}
-	st.Version = int(max(rec.Get("version").Int(), 1))
+	st.Version, st.Headed = cmp.Or(st.Version, int(max(rec.Get("version").Int(), 1))), true
 	sc.SetHeader(rec.Value, rec)
 	sc.ID, sc.Cwd = rec.Get("id").Str(), rec.Get("cwd").Str()
+	if sc.ID == "" {
+		sc.ID, sc.Headless = idInStem(sc.Path), true
+	}
 	sc.Created = tree.ParseTime(rec.Get("timestamp"))
 	sc.Modified = sc.Created
 	sc.UseModel(rec.Get("provider").View(), rec.Get("modelId").View())
@@ -104,6 +116,9 @@ func (st *State) header(sc *tree.Scan, rec *jsonl.Record) {
 		st.dialect.ReadHeader(sc, st, rec.Value)
 	}
 }
+
+// idInStem is the best id for a file whose header has none.
+func idInStem(path string) string { return cmp.Or(idInName(path), tree.Stem(path)) }
 
 // idInName reads the id from a name of the form TIME_ID.jsonl.
 func idInName(path string) string {
@@ -158,7 +173,9 @@ func (st *State) message(sc *tree.Scan, e *tree.Entry, record, message, stamp js
 		}
 	}
 	if e.Kind <= tree.Result {
-		e.Flags |= inspect(e.Kind, content)
+		if e.Flags |= inspect(e.Kind, content); e.Kind == tree.Reply && usage.Exists() && !usage.IsObject() {
+			e.Flags |= tree.Malformed
+		}
 	}
 	if e.Kind <= tree.Reply && content.Exists() {
 		st.touch(sc, sent, stamp)
@@ -176,10 +193,10 @@ func inspect(kind tree.Kind, content jsonl.Value) (flags tree.Flags) {
 	for block := range content.Items() {
 		switch blockType := block.Get("type").View(); {
 		case blockType == tree.ToolCall:
-			if flags |= tree.Calls; !block.Get("arguments").IsObject() {
+			if flags |= tree.Calls; !block.Get("arguments").IsObject() || !block.Get("name").IsString() {
 				flags |= tree.Malformed
 			}
-		case !block.IsObject(), blockType == tree.Text && !block.Get("text").IsString():
+		case !block.IsObject(), blockType == tree.Text && !block.Get("text").IsString(), blockType == tree.Image && !block.Get("data").IsString():
 			flags |= tree.Malformed
 		}
 	}
@@ -202,6 +219,9 @@ func (st *State) entry(sc *tree.Scan, e *tree.Entry, rec *jsonl.Record) {
 	switch e.Type {
 	case "compaction":
 		e.Kind, e.Ref = tree.Compaction, rec.Get("firstKeptEntryId").View()
+		if !rec.Get("summary").IsString() {
+			e.Flags |= tree.Malformed
+		}
 		if rec.Get("systemMessage").IsObject() {
 			sc.Embeds(tree.Instruction)
 		}

@@ -7,46 +7,64 @@ import (
 	"sess/tree"
 )
 
-// Mend implements [tree.Mender].
-func (*Dialect) Mend(e *tree.Entry, record jsonl.Value) (jsonl.Value, string) {
-	message := record.Get("message")
-	content := message.Get("content")
-	switch parent := record.Get("parentId"); {
+// Mend implements [tree.Mender]. It puts every field right, and names the last fault.
+func (*Dialect) Mend(e *tree.Entry, record jsonl.Value) (_ jsonl.Value, fault string) {
+	set := func(why string, value any, path ...string) { record, fault = jsonl.Set(record, value, path...), why }
+	switch {
 	case e.Type == "message" && e.Role == "":
 		return jsonl.Value{}, "the message is null or has no role"
 	case e.Kind == tree.Edit && !record.Get("replacement").Exists():
 		return jsonl.Value{}, "the context edit has no replacement"
-	case !parent.IsNil() && !parent.IsString():
-		return jsonl.Set(record, parent.Raw(), "parentId"), "the parent id is not a string"
-	case e.Type != "message" || inspect(e.Kind, content)&tree.Malformed == 0:
-		if id := record.Get("id"); id.IsNumber() {
-			return jsonl.Set(record, id.Raw(), "id"), "the id is not a string"
-		}
-		if !record.Get("parentId").Exists() {
-			return jsonl.Value{}, "the record has neither an id nor a parent"
-		}
-		return jsonl.Set(record, e.ID, "id"), "the entry has no id"
-	case content.IsString():
-		return jsonl.Set(record, textBlocks(content), "message", "content"), "the content is a string where a list belongs"
-	case !content.IsArray():
-		return jsonl.Set(record, textBlocks(jsonl.Encode(content.Raw())), "message", "content"), "the content is not a list"
+	case e.Is(tree.Positional) && record.Get("id").View() == "" && e.ParentID == "" && !record.Get("parentId").Exists() && e.Role == "":
+		return jsonl.Value{}, "the record has neither an id nor a parent"
 	}
-	fault := "a block of the content is null or has no text"
-	var blocks []jsonl.Value
+	if id := record.Get("id"); !id.IsString() && (id.Exists() || record.Get("parentId").Exists()) {
+		set("the id is missing or not a string", e.ID, "id")
+	}
+	if parent := record.Get("parentId"); !parent.IsNil() && !parent.IsString() {
+		set("the parent id is not a string", tree.Optional(e.ParentID), "parentId")
+	}
+	if e.Type == "" && record.Get("message").IsObject() {
+		set("the entry has no type", "message", "type")
+	}
+	if e.Kind == tree.Compaction && !record.Get("summary").IsString() {
+		set("the summary is null", "", "summary")
+	}
+	if usage := record.At("message", "usage"); e.Kind == tree.Reply && usage.Exists() && !usage.IsObject() {
+		set("the usage is null", new(tree.Usage).JSON(), "message", "usage")
+	}
+	if content := record.At("message", "content"); e.Kind <= tree.Result && inspect(e.Kind, content)&tree.Malformed != 0 {
+		blocks, why := mendContent(content)
+		set(why, blocks, "message", "content")
+	}
+	if fault == "" {
+		set("the entry has no id", e.ID, "id")
+	}
+	return record, fault
+}
+
+func mendContent(content jsonl.Value) (blocks []jsonl.Value, fault string) {
+	if !content.IsArray() {
+		if !content.IsString() {
+			content = jsonl.Encode(content.Raw())
+		}
+		return []jsonl.Value{tree.StoredText(content)}, "the content is not a list"
+	}
+	blocks, fault = []jsonl.Value{}, "a block of the content is null or empty"
 	for _, b := range tree.Blocks(content, readBlock) {
 		switch {
-		case b.Type == tree.ToolCall && !b.Text.IsObject():
-			fault = "the arguments of call " + b.ID + " are not an object"
-			blocks = append(blocks, jsonl.Set(b.Stored, b.Arguments(), "arguments"))
+		case b.Type == tree.ToolCall && (!b.Text.IsObject() || b.Name == ""):
+			fault = "call " + b.ID + " lacks its name, or an object of arguments"
+			blocks = append(blocks, jsonl.Set(jsonl.Set(b.Stored, b.Arguments(), "arguments"), cmp.Or(b.Name, "unknown"), "name"))
 		case b.Stored.IsString():
 			blocks = append(blocks, tree.StoredText(b.Stored))
 		case b.Type == tree.Text && !b.Text.IsString() && !b.Text.IsNil():
 			blocks = append(blocks, jsonl.Set(b.Stored, b.Text.Raw(), "text"))
-		case b.Stored.IsObject() && (b.Type != tree.Text || b.Text.IsString()):
+		case b.Stored.IsObject() && (b.Type != tree.Text && b.Type != tree.Image || b.Text.IsString()):
 			blocks = append(blocks, b.Stored)
 		}
 	}
-	return jsonl.Set(record, append([]jsonl.Value{}, blocks...), "message", "content"), fault
+	return blocks, fault
 }
 
 // Identify implements [tree.Reader].

@@ -34,6 +34,8 @@ func readMessage(stored jsonl.Value, e *tree.Entry) tree.Message {
 			m.Content = tree.Blocks(v, readBlock)
 		case "stopReason":
 			m.StopReason = v.View()
+		case "errorMessage":
+			m.Failure = v.View()
 		case "toolCallId":
 			m.ToolCallID = v.View()
 		case "toolName":

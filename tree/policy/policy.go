@@ -195,6 +195,32 @@ func (p Policy) Permit(path, model string) error {
 	return nil
 }
 
+// PermitPart refuses a short name, such as opus, that an agent could complete to a denied model.
+func (p Policy) PermitPart(path, part string) error {
+	for _, b := range p {
+		for _, glob := range b.Deny {
+			if part != "" && !strings.Contains(part, "/") && strings.Contains(strings.ToLower(glob), strings.ToLower(part)) {
+				return tree.Errorf(tree.Refused, path, "model %s is refused: %s denies %s", part, b.Setter(), glob).Try("name the model in full")
+			}
+		}
+	}
+	return nil
+}
+
+// Loosens reports whether other has a later form of one of p's rules that allows more.
+func (p Policy) Loosens(other Policy) bool {
+	within := func(some, all []string) bool {
+		return !slices.ContainsFunc(some, func(glob string) bool { return !slices.Contains(all, glob) })
+	}
+	return slices.ContainsFunc(other, func(b Bound) bool {
+		return slices.ContainsFunc(p, func(old Bound) bool {
+			return old.SetBy == b.SetBy && b.SetAt > old.SetAt && (!within(old.Deny, b.Deny) ||
+				len(old.Allow) > 0 && (len(b.Allow) == 0 || !within(b.Allow, old.Allow)) ||
+				old.MaxDepth != nil && (b.MaxDepth == nil || *b.MaxDepth > *old.MaxDepth))
+		})
+	})
+}
+
 // TooDeep says which rule the session is too far below, or is "".
 func (p Policy) TooDeep() string {
 	for _, b := range p {

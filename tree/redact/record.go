@@ -48,6 +48,9 @@ func (r *Redactor) value(whole jsonl.Value, free bool, depth int, counts Counts)
 		if v.IsString() {
 			r.mask(patch, v.Value, depth, counts)
 		}
+		if v.free && v.IsNumber() && slices.Contains(r.values, v.Raw()) {
+			patch.Replace(v.Value, r.Text(v.Raw(), counts))
+		}
 		// Changed thinking no longer matches its signature, so the block goes whole.
 		if !v.free && v.Get("type").View() == tree.Thinking && v.Get("signature").Or(v.Get("thinkingSignature")).View() != "" {
 			if r.mask(v.Patch(), v.Get(tree.Thinking), depth, counts) {
@@ -63,14 +66,14 @@ func (r *Redactor) value(whole jsonl.Value, free bool, depth int, counts Counts)
 				r.mask(patch, whole.KeyOf(member), depth, counts)
 			}
 			// A header or a setting is a credential by its key.
-			if v.free && member.IsString() && len(member.Raw()) < 4096 && len(r.find(member.View())) == 0 {
-				if found := wellKnown().find(key + "=" + member.View()); len(found) > 0 && found[0].Start > len(key) {
+			if v.free && member.IsString() && len(member.Raw()) < 4096 && !strings.Contains(member.Raw(), "[REDACTED:") && len(r.find(member.View())) == 0 {
+				if found := wellKnown().find(key + `="` + member.View() + `"`); len(found) > 0 && found[0].Start > len(key) {
 					counts[found[0].kind]++
 					patch.Replace(member, found[0].Text)
 					continue
 				}
 			}
-			if (v.free && key != "sess" || !structural(key)) && !opaque(v.Value, key, member) {
+			if (v.free && (key != "sess" || !member.Get("kind").Exists()) || !structural(key)) && !opaque(v.Value, key, member) {
 				stack = append(stack, part{member, v.free || slices.Contains(freeKeys, key)})
 			}
 		}
@@ -84,8 +87,7 @@ func (r *Redactor) mask(patch *jsonl.Patch, stored jsonl.Value, depth int, count
 		if trimmed := strings.TrimSpace(text); depth < 8 && (strings.HasPrefix(trimmed, "{") || strings.HasPrefix(trimmed, "[")) {
 			if inner, err := jsonl.Parse(trimmed); err == nil {
 				changed := r.value(inner, true, depth+1, counts).Raw()
-				// Some shapes span a key and its value.
-				if changed = wellKnown().Text(changed, counts); changed == trimmed {
+				if changed == trimmed {
 					return nil
 				}
 				at := strings.Index(text, trimmed)
@@ -97,17 +99,18 @@ func (r *Redactor) mask(patch *jsonl.Patch, stored jsonl.Value, depth int, count
 	return masked.Raw() != stored.Raw() && patch.Replace(stored, masked)
 }
 
-// Draft masks all that a draft writes, after whatever else it alters.
+// Draft masks all that a draft writes. That comes before whatever else it
+// alters, since a secret that is cut short no longer has its shape.
 func (r *Redactor) Draft(d *tree.Draft, counts Counts) {
-	before := d.Alter
+	then := d.Alter
 	d.Alters, d.Alter = nil, func(s *tree.Session, e *tree.Entry, record jsonl.Value) jsonl.Value {
-		if before != nil {
-			record = before(s, e, record)
+		if e.Kind != tree.Policy {
+			record = r.Record(record, counts)
 		}
-		if e.Kind == tree.Policy {
-			return record
+		if then != nil {
+			return then(s, e, record)
 		}
-		return r.Record(record, counts)
+		return record
 	}
 	// These are written from the draft itself, and counted where they are stored.
 	d.Name, d.Cwd, d.Link.ParentPath = r.Text(d.Name, Counts{}), r.Text(d.Cwd, Counts{}), r.Text(d.Link.ParentPath, Counts{})

@@ -95,7 +95,9 @@ func (r *Redactor) find(text string) []match {
 	for _, s := range r.shapes {
 		if slices.ContainsFunc(s.hints, func(hint string) bool { return strings.Contains(text, hint) }) {
 			for _, at := range s.pattern.FindAllStringSubmatchIndex(text, -1) {
-				at = at[min(2, len(at)-2):]
+				if at = at[min(2, len(at)-2):]; at[0] < 0 { // the other alternative
+					at = at[2:]
+				}
 				secret(s.kind, at[0], at[1])
 			}
 		}

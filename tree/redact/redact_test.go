@@ -16,6 +16,7 @@ const core = "PLANTED0123456789abc"
 
 var secrets = []string{
 	"ghp_" + core + core, "sk-ant-" + core, "sk-proj-" + core, "AKIA" + "PLANTED012345678", "xoxb-" + core, "MY_TOKEN=" + core,
+	"\x1b[32msk-proj-" + core, "DB_PASSWORD=x!" + core + "$x", "x-api-key: 0" + core, `secret = "` + core + `"`, "postgres://u:p@" + core + "@db/x",
 	"https://me:" + core + "@example.invalid", "Authorization: Bearer " + core, "eyJ" + core + ".eyJ" + core + "." + core,
 	"-----BEGIN PRIVATE" + " KEY-----\n" + core + core + "\n-----END PRIVATE KEY-----", `listed "/\ é ` + core,
 }

@@ -5,22 +5,25 @@ import (
 	"sync"
 )
 
-// A shape is a kind of credential. If its pattern has a group, only that is masked.
+// A shape is a kind of credential. If its pattern has groups, only the first that matches is masked.
 type shape struct {
 	kind    string
 	hints   []string // every match holds one, which spares most texts the pattern
 	pattern *regexp.Regexp
 }
 
-// start is where a token may begin. An escape that was never decoded also ends a word.
-const start = `(?:^|[^A-Za-z0-9]|\\[nrt])`
+// start is where a token may begin. A colour code, or an escape that was never decoded, also ends a word.
+const start = `(?:^|[^A-Za-z0-9]|\\[nrt]|\[[0-9;]*[mK]|%[0-9A-F]{2})`
+
+// secretName is the end of a name that is given a credential.
+const secretName = `(?:api[_-]?key|secret(?:[_-]?key)?|accountkey|(?:access|auth|api|session|refresh)[_-]?token|passw(?:or)?d)`
 
 var shapes = sync.OnceValue(func() []shape {
 	of := func(kind, pattern string, hints ...string) shape {
 		return shape{kind, hints, regexp.MustCompile(pattern)}
 	}
 	return []shape{
-		of("private-key", `-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?s:.{20,}?)-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|(?:(?:\s|\\[nr])+[A-Za-z0-9+/=]{16,})+)`, "PRIVATE KEY"),
+		of("private-key", `-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:(?s:.{20,}?)-----END [A-Z ]*PRIVATE KEY[A-Z ]*-----|(?:(?:\s|\\[nrt])+(?:\d+(?:\s|\\t|[→:|])+)?[A-Za-z0-9+/=]{16,})+)`, "PRIVATE KEY"),
 		of("anthropic-key", `sk-ant-[\w-]{20,}`, "sk-ant-"),
 		of("openai-key", start+`(sk-(?:(?:proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20,}))`, "sk-"),
 		of("aws-access-key", start+`((?:AKIA|ASIA)[A-Z0-9]{16})\b`, "AKIA", "ASIA"),
@@ -34,12 +37,16 @@ var shapes = sync.OnceValue(func() []shape {
 		of("pypi-token", `pypi-AgE[\w-]{40,}`, "pypi-AgE"),
 		of("api-key", start+`((?:hf_|gsk_|xai-)[A-Za-z0-9]{30,}|SG\.[\w-]{22}\.[\w-]{43})`, "hf_", "gsk_", "xai-", "SG."),
 		of("jwt", `eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}`, ".eyJ"),
-		of("url-password", `://[^\s:/@"'\\]*:([^\s/@"'\\\[$<{*][^\s/@"'\\]{2,})@`, "://"),
-		of("authorization", `(?i)authorization\\?["']?\s*[:=]\s*\\?["']?(?:bearer|basic|token) ([\w.~+/-]{16,}=*)`, "uthorization", "UTHORIZATION"),
-		of("assigned-secret", `[A-Z_]*(?:API_KEY|SECRET|SECRET_KEY|TOKEN|PASSWORD)=\\?["']?([\w+/-]{6,}[0-9][\w+/-]{5,}=*)`, "_KEY=", "SECRET=", "TOKEN=", "PASSWORD="),
+		of("url-password", `://[^\s:/@"'\\]*:([^\s/@"'\\\[$<{*][^\s/"'\\]{2,})@`, "://"),
+		of("authorization", `(?i:authorization\\?["']?\s*[:=]\s*\\?["']?(?:bearer|basic|token)) ([\w.~+/-]{16,}=*)`, "uthorization", "UTHORIZATION"),
+		of("authorization", `Bearer ([\w.~+/-]{24,}=*)`, "Bearer "),
+		// In a shell or a .env file, any literal; elsewhere a quoted one, or one that looks random.
+		of("assigned-secret", `[A-Z_]*(?:_KEY|SECRET|TOKEN|PASSWORD)=\\?["']?([\w+/!@#%^&*-][^\s"'\\.(<;]{7,})(?:$|[\s"'\\;])`, "_KEY=", "SECRET=", "TOKEN=", "PASSWORD="),
+		of("assigned-secret", `(?i)`+secretName+`\\?["']?\s*[:=]\s*(?:\\?["']([^\s"'\\$<{\[]{8,})\\?["']|([a-z+/_-]*[0-9][\w+/-]{18,}=*))`,
+			"key", "Key", "KEY", "ecret", "ECRET", "oken", "OKEN", "assw", "ASSW"),
 	}
 })
 
 var homes = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:/home/|/Users/|\\+Users\\+)([^\s/\\:;,"'<>()\[\]$*` + "`" + `]+)`)
+	return regexp.MustCompile(`(?:/home/|/Users/|\\+Users\\+|%2F(?:home|Users)%2F)([^%\s/\\:;,"'<>()\[\]$*` + "`" + `]+)`)
 })

@@ -62,6 +62,7 @@ func Plan(load check.Loader, options Options) (*Result, error) {
 		return nil, err
 	}
 	p.Draft, p.removed = p.Whole(tree.Repair), make([]bool, len(p.Entries))
+	p.Draft.KeepState = true
 	for _, phase := range []func() error{p.header, p.records, p.ids, p.links, p.request} {
 		if err := phase(); err != nil {
 			p.Close()
@@ -127,6 +128,10 @@ func (p *planner) header() error {
 		} else {
 			p.guess(fault.Line, "make the history stand alone as it reads now, although %s", fault.Message)
 		}
+	}
+	if p.Headless && p.Header.Exists() {
+		p.did(p.HeaderLine, "put the header first, with an id")
+		return nil
 	}
 	if !p.Headless || !p.guess(1, "rebuild the header") {
 		return nil

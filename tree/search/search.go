@@ -35,8 +35,18 @@ type Hit struct {
 	Before, Match, After string
 }
 
+var roles = []string{
+	tree.RoleUser, tree.RoleAssistant, tree.RoleToolResult, tree.RoleCustom, tree.RoleSystem, tree.RoleCompaction, tree.RoleBranch,
+	"bashExecution", "developer", "fileMention", "pythonExecution",
+}
+
 // Compile prepares a query.
 func Compile(q Query) (*Searcher, error) {
+	for _, role := range q.Roles {
+		if !among(roles, role) {
+			return nil, tree.Errorf(tree.Misuse, "", "there is no role %q", role).Try("choose from %s", strings.Join(roles, ", "))
+		}
+	}
 	source, flags := q.Pattern, "(?m)"
 	if q.Fixed {
 		source = regexp.QuoteMeta(source)
@@ -109,10 +119,9 @@ func (s *Searcher) mayHold(stored string) bool {
 }
 
 // Collect returns the options under which loading a session appends its hits.
-// Entries that the file inherits from another are that file's to report.
 func (s *Searcher) Collect(hits *[]Hit) tree.LoadOptions {
 	return tree.LoadOptions{Visit: func(session *tree.Session, e *tree.Entry, record jsonl.Value, aside bool) {
-		if aside || e.File != 0 || !s.mayHold(record.Raw()) {
+		if aside || !s.mayHold(record.Raw()) {
 			return
 		}
 		for _, m := range session.Format.Messages(session, e, record) {

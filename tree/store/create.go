@@ -66,13 +66,15 @@ func (st *Store) Create(request Request, jobs ...*Job) (err error) {
 }
 
 func (st *Store) plan(request Request, jobs []*Job) error {
-	if request.Output != "" && len(jobs) > 1 && !isDir(request.Output) {
-		return tree.Errorf(tree.Misuse, "", "-o names one file, but there are %d to write", len(jobs)).Try("name a directory, or leave -o out")
-	}
+	taken := map[string]bool{}
 	for _, job := range jobs {
 		if err := st.place(request, job); err != nil {
 			return err
 		}
+		if taken[job.Path] {
+			return tree.Errorf(tree.Misuse, "", "-o names one file, but there are several to write").Try("name a directory, or leave -o out")
+		}
+		taken[job.Path] = true
 		if job.Path != Stdin && exists(job.Path) {
 			return tree.Errorf(tree.Refused, job.Path, "the file exists").Try("sess never overwrites a file; choose another name with -o")
 		}

@@ -52,10 +52,11 @@ func (st *Store) govern(reason string, job *Job) error {
 		Reason: reason, Path: tree.Optional(job.Path), ID: tree.Optional(job.ID), Agent: job.Format.Traits().Name,
 		Cwd: tree.Optional(job.Cwd), Entry: tree.Optional(job.Link.EntryID), Model: tree.Optional(model),
 	}
-	if job.Source == nil {
+	source := cmp.Or(job.Source, job.Quotes)
+	if source == nil {
 		return nil
 	}
-	job.event.Source = tree.Optional(job.Source.Path)
+	job.event.Source = tree.Optional(source.Path)
 	p, err := st.inherited(job)
 	if err != nil {
 		return err
@@ -67,7 +68,7 @@ func (st *Store) govern(reason string, job *Job) error {
 		}
 		return p.Permit(job.Source.Path, model)
 	}
-	return enforce(p, job.Source.Path, model)
+	return enforce(p, source.Path, model)
 }
 
 func (st *Store) inherited(job *Job) (policy.Policy, error) {
@@ -81,6 +82,10 @@ func (st *Store) inherited(job *Job) (policy.Policy, error) {
 	}
 	if !job.Same {
 		p = p.Below(job.Link.Levels())
+	}
+	if job.Source == nil {
+		job.Rules = p.Rules()
+		return p, nil
 	}
 	if job.Link.ParentID != job.Source.ID && job.Link != job.Source.Link {
 		// It is given another parent, whose rules bind it too.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -19,6 +20,7 @@ const (
 type Import struct {
 	Job
 	Action string
+	Owner  *Import // the session in whose side directory it lies
 
 	stored *Summary // the session of the same id that is there already
 	twin   *Import  // a longer copy in the same batch
@@ -43,14 +45,16 @@ func (st *Store) Import(options ImportOptions, imports []*Import) error {
 		}
 	}
 	var jobs []*Job
-	for _, in := range imports {
-		st.Introduce([]*tree.Info{&in.Source.Info})
+	infos := make([]*tree.Info, len(imports))
+	for i, in := range imports {
+		infos[i] = &in.Source.Info
 	}
+	st.Introduce(infos)
 	if err := pairTwins(imports, options.AsFork); err != nil {
 		return err
 	}
 	for _, in := range imports {
-		if in.twin != nil {
+		if in.twin != nil || in.Owner != nil && !in.Owner.keepsSides() {
 			continue
 		}
 		if err := st.decide(in, present, options); err != nil {
@@ -98,6 +102,9 @@ func pairTwins(imports []*Import, asFork bool) error {
 	longest := map[[2]string]*Import{}
 	for _, in := range imports {
 		key := [2]string{in.Source.Agent, in.Source.ID}
+		if in.Owner != nil {
+			continue
+		}
 		other := longest[key]
 		if other == nil {
 			longest[key] = in
@@ -107,7 +114,7 @@ func pairTwins(imports []*Import, asFork bool) error {
 		switch {
 		case err != nil:
 			return err
-		case shared == len(in.Source.Entries) || in.Source.Superseded:
+		case in.Source.Superseded || shared == len(in.Source.Entries) && !other.Source.Superseded:
 			in.twin = other
 		case shared == len(other.Source.Entries) || other.Source.Superseded:
 			other.twin, longest[key] = in, in
@@ -127,38 +134,68 @@ func diverged(s *tree.Session, other string, shared int) error {
 
 func (in *Import) fork(parent *tree.Info, entry string) {
 	if in.Action = Forked; in.Same {
-		in.Same, in.ID, in.Created = false, in.Format.NewSessionID(), tree.Now()
+		in.Same, in.KeepState, in.ID, in.Created = false, false, in.Format.NewSessionID(), tree.Now()
 		in.Link, in.Labels = tree.Link{Kind: tree.Fork, ParentID: parent.ID, ParentPath: parent.Path, EntryID: entry}, in.Source.AsideLabels()
 	}
 }
 
+// keepsSides reports whether the session's subagents come along. A fork or a conversion starts with none.
+func (in *Import) keepsSides() bool {
+	return in.twin == nil && in.Same && in.Path != "" && in.Path != Stdin
+}
+
 func (st *Store) decide(in *Import, present []*Summary, options ImportOptions) error {
-	at := slices.IndexFunc(present, func(s *Summary) bool {
-		converted := !in.Same && in.Link.Op != "" && s.Link.Op == in.Link.Op && s.Link.ParentID == in.Link.ParentID && s.Link.EntryID == in.Link.EntryID
-		return s.Agent == in.Format.Traits().Name && !s.Superseded && !s.Headless && (s.ID == in.ID || converted)
-	})
-	if at >= 0 {
+	if owner := in.Owner; owner != nil {
+		in.Path = owner.Format.SideDir(owner.Path, owner.ID) + in.Source.Path[len(owner.Format.SideDir(owner.Source.Path, owner.ID)):]
+	}
+	if at := slices.IndexFunc(present, func(s *Summary) bool {
+		return s.Path == in.Path || in.Owner == nil && s.Agent == in.Format.Traits().Name && s.ID == in.ID && !s.Superseded && !s.Headless
+	}); at >= 0 {
 		in.stored = present[at]
 		if err := st.reconcile(in, options.AsFork); err != nil || in.Action != Forked {
 			return err
 		}
 	}
-	if in.Action == "" {
-		in.Action = Stored
+	if !in.Same {
+		if in.stored = st.Made(in.Draft, present); in.stored != nil {
+			in.Path, in.ID, in.Action = in.stored.Path, in.stored.ID, Unchanged
+			return nil
+		}
 	}
-	cwd, err := options.Home(in.Source)
-	if err != nil {
-		return err
+	in.Action = cmp.Or(in.Action, Stored)
+	if in.Owner == nil {
+		cwd, err := options.Home(in.Source)
+		if err != nil {
+			return err
+		}
+		in.SetCwd(cwd)
+	} else if rest, ok := tree.Within(in.Cwd, in.Owner.Source.Cwd); ok {
+		in.SetCwd(in.Owner.StoredCwd() + rest)
 	}
-	in.SetCwd(cwd)
-	if err := st.place(options.Request, &in.Job); err != nil || !in.Same || in.Path == Stdin {
+	if err := st.place(options.Request, &in.Job); err != nil || !in.keepsSides() {
 		return err
 	}
 	if len(in.Source.Junk) > 0 {
 		in.Extras = append(in.Extras, Extra{Path: func(session string) string { return session + ".lost" }, Write: in.Source.WriteJunk})
 	}
-	in.Copies = append(in.Copies, in.Source.SideFiles(in.Format.SideDir(in.Path, in.ID))...)
+	in.Copies = append(in.Copies, st.plainSides(in)...)
 	return nil
+}
+
+// StoredCwd is the working directory that the session has in the store.
+func (in *Import) StoredCwd() string {
+	if in.stored != nil {
+		return in.stored.Cwd
+	}
+	return in.Cwd
+}
+
+// plainSides lists the side files that are not imported as sessions.
+func (st *Store) plainSides(in *Import) []tree.Copy {
+	st.catalog.update()
+	return slices.DeleteFunc(in.Source.SideFiles(in.Format.SideDir(in.Path, in.ID)), func(c tree.Copy) bool {
+		return in.Owner != nil || st.catalog.byPath[c.From] != nil && !st.catalog.byPath[c.From].Headless
+	})
 }
 
 // relink points each import at where its parent is stored.
@@ -184,9 +221,8 @@ func (st *Store) relink(imports []*Import, present []*Summary) {
 	}
 }
 
-// Arrivals loads the sessions to import. The side files of one, such as its
-// subagents, come with it and are not listed again.
-func (st *Store) Arrivals(args []string) ([]*tree.Session, error) {
+// Arrivals loads the sessions to import, each followed by the subagents in its side directory.
+func (st *Store) Arrivals(args []string) (imports []*Import, err error) {
 	files, err := st.Files(args)
 	if err != nil {
 		return nil, err
@@ -209,7 +245,23 @@ func (st *Store) Arrivals(args []string) ([]*tree.Session, error) {
 	if len(sessions) == 0 {
 		return nil, tree.Errorf(tree.Unusable, args[0], "there is no session in this directory")
 	}
-	return slices.DeleteFunc(sessions, func(s *tree.Session) bool { return enclosing(s.Path, sideDirs) != "" }), nil
+	arrival := func(s *tree.Session) *Import { return &Import{Job: Job{Draft: s.Whole("").KeepIdentity()}} }
+	for _, s := range sessions {
+		if enclosing(s.Path, sideDirs) != "" {
+			continue
+		}
+		owner := arrival(s)
+		imports = append(imports, owner)
+		for _, side := range s.SideFiles(".") {
+			if child, err := st.Load(side.From, tree.LoadOptions{}); err == nil && Candidate(side.From) && !child.Headless {
+				imports = append(imports, arrival(child))
+				imports[len(imports)-1].Owner = owner
+			} else if err == nil {
+				child.Close()
+			}
+		}
+	}
+	return imports, nil
 }
 
 // enclosing is the one among the keys of dirs that holds path, or "".

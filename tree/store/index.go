@@ -217,16 +217,18 @@ func (st *Store) ForgetFile(path string) {
 	}
 }
 
-// SaveIndex writes the index if it has changed. No answer depends on it, so a failure is silent.
-func (st *Store) SaveIndex() {
+// SaveIndex writes the index if it has changed. No answer depends on it, so most callers ignore a failure.
+func (st *Store) SaveIndex() (err error) {
 	ix := st.index
 	switch {
 	case ix == nil || ix.path == "":
 	case ix.damaged.Load():
-		_ = os.Remove(ix.path)
+		_ = os.Remove(ix.path) // or the next save replaces it
 	case ix.dirty:
-		ix.dirty = ix.save() != nil
+		err = ix.save()
+		ix.dirty = err != nil
 	}
+	return err
 }
 
 func (ix *index) save() error {

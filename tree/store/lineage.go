@@ -178,6 +178,10 @@ func (st *Store) Around(infos ...*tree.Info) []*Summary {
 			st.learn([]File{f})
 		}
 	}
+	// A link may lead through a file elsewhere, and back.
+	for i := 0; i < len(st.catalog.all); i++ {
+		st.Parent(&st.catalog.all[i].Info)
+	}
 	st.catalog.update()
 	return slices.DeleteFunc(slices.Clone(st.catalog.all), func(s *Summary) bool { return st.catalog.byPath[s.Path] != s })
 }

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -147,14 +146,12 @@ func (st *Store) Move(m *Move) error {
 
 // finishMove deals with a target that is there already, as after an interruption.
 func (st *Store) finishMove(job *Job, backup string) error {
-	stored, incoming, err := st.bothSides(&Import{Job: *job, stored: &Summary{Info: tree.Info{Path: job.Path}}})
+	stored, shared, offered, err := st.compare(job.Path, job.Draft)
 	if err != nil {
 		return err
 	}
-	defer stored.Close()
-	defer incoming.Close()
-	if shared, err := sharedEntries(stored, incoming); err != nil || stored.ID != job.ID || shared < len(incoming.Entries) {
-		return cmp.Or[error](err, tree.Errorf(tree.Refused, job.Path, "another session is in the way of %s", job.Source.Path).Try("compare them with sess-diff, and remove one"))
+	if stored.Close(); stored.ID != job.ID || shared < offered {
+		return tree.Errorf(tree.Refused, job.Path, "another session is in the way of %s", job.Source.Path).Try("compare them with sess-diff, and remove one")
 	}
 	return jsonl.Move(job.Source.Path, backup)
 }

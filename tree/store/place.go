@@ -90,9 +90,11 @@ func NeedDir(path, cwd string) *tree.Error {
 	switch {
 	case cwd == "":
 		return tree.Errorf(tree.NoCwd, path, "the session has no working directory")
-	case filepath.IsAbs(cwd) && isDir(cwd):
+	case !filepath.IsAbs(cwd):
+		return tree.Errorf(tree.NoCwd, path, "the working directory %s is not an absolute path on this system", cwd)
+	case isDir(cwd):
 		return nil
-	case filepath.IsAbs(cwd) && exists(cwd):
+	case exists(cwd):
 		return tree.Errorf(tree.NoCwd, path, "the working directory %s is not a directory", cwd)
 	}
 	return tree.Errorf(tree.NoCwd, path, "the working directory %s does not exist", cwd)

@@ -7,6 +7,7 @@ import (
 	"sess/jsonl"
 	"sess/tree"
 	"sess/tree/hook"
+	"sess/tree/policy"
 )
 
 // reconcile compares an import with the stored session of the same id.
@@ -15,15 +16,31 @@ func (st *Store) reconcile(in *Import, asFork bool) error {
 	if !in.Same || in.Source.Files[0].Stamp == in.stored.Stamp {
 		return nil
 	}
-	stored, incoming, err := st.bothSides(in)
+	stored, shared, offered, err := st.compare(in.stored.Path, in.Draft)
 	if err != nil {
 		return err
 	}
+	// Having been imported with or without its instructions is no divergence.
+	if other := in.Clone(); shared < min(offered, len(stored.Entries)) {
+		if other.Drop = slices.DeleteFunc(slices.Clone(in.Drop), func(k tree.Kind) bool { return k == tree.Instruction }); !in.Drops(tree.Instruction) {
+			other.Drop = append(other.Drop, tree.Instruction)
+		}
+		if again, n, m, err := st.compare(in.stored.Path, other); err == nil {
+			if again.Close(); n == min(m, len(stored.Entries)) {
+				in.Draft, shared, offered = other, n, m
+			}
+		}
+	}
 	defer stored.Close()
-	defer incoming.Close()
-	shared, err := sharedEntries(stored, incoming)
+	if shared == offered {
+		return nil
+	}
+	held, err := st.Policy(&stored.Info)
+	if brought, _ := policy.Stored(&in.Source.Info); err == nil && held.Loosens(brought) { // one that cannot be read is refused below
+		err = tree.Errorf(tree.Refused, in.Source.Path, "it would loosen the policy of %s", stored.Path).Try("change that with sess-policy, or remove the stored session first")
+	}
 	switch {
-	case err != nil || shared == len(incoming.Entries):
+	case err != nil:
 		return err
 	case shared == len(stored.Entries) && !stored.Format.Traits().Document:
 		in.Action = Advanced
@@ -42,13 +59,25 @@ func (st *Store) reconcile(in *Import, asFork bool) error {
 	return diverged(in.Source, stored.Path, shared)
 }
 
+// compare loads a stored session, and says how many entries it shares with a draft, out of how many.
+func (st *Store) compare(path string, d *tree.Draft) (stored *tree.Session, shared, offered int, err error) {
+	stored, incoming, err := st.bothSides(path, d)
+	if err != nil {
+		return nil, 0, 0, err
+	}
+	defer incoming.Close()
+	if shared, err = sharedEntries(stored, incoming); err != nil {
+		stored.Close()
+	}
+	return stored, shared, len(incoming.Entries), err
+}
+
 // bothSides loads the stored session, and the import as it would be stored in its place.
-func (st *Store) bothSides(in *Import) (stored, incoming *tree.Session, err error) {
-	if stored, err = st.Load(in.stored.Path, tree.LoadOptions{}); err != nil {
+func (st *Store) bothSides(path string, d *tree.Draft) (stored, incoming *tree.Session, err error) {
+	if stored, err = st.Load(path, tree.LoadOptions{}); err != nil {
 		return nil, nil, err
 	}
-	trial := *in.Draft
-	trial.Items = slices.Clone(trial.Items)
+	trial := d.Clone()
 	trial.SetCwd(stored.Cwd)
 	if incoming, err = trial.Preview(tree.LoadOptions{}); err != nil {
 		stored.Close()
@@ -91,7 +120,7 @@ func (st *Store) fastForward(in *Import) error {
 		return err
 	}
 	defer out.Close()
-	stored, incoming, err := st.bothSides(in)
+	stored, incoming, err := st.bothSides(in.stored.Path, in.Draft)
 	if err != nil {
 		return err
 	}
@@ -108,7 +137,7 @@ func (st *Store) fastForward(in *Import) error {
 	if err != nil {
 		return err
 	}
-	sides := Job{Path: in.Path, Copies: in.Source.SideFiles(in.Format.SideDir(in.Path, in.ID))}
+	sides := Job{Path: in.Path, Copies: st.plainSides(in)}
 	if err := st.write([]*Job{&sides}); err != nil {
 		return err
 	}
@@ -150,4 +179,38 @@ func recordsAfter(s *tree.Session, n int) []*tree.Entry {
 	}
 	slices.SortFunc(records, func(a, b *tree.Entry) int { return cmp.Compare(a.Off, b.Off) })
 	return records
+}
+
+// Made finds a session that an earlier run made from the same plan, or returns nil.
+func (st *Store) Made(d *tree.Draft, among []*Summary) *Summary {
+	for _, s := range among {
+		if s.Agent != d.Format.Traits().Name || s.Link.Op != d.Link.Op || s.Link.ParentID != d.Link.ParentID || s.Link.EntryID != d.Link.EntryID || s.EntryCount < len(d.Items) {
+			continue
+		}
+		if st.startsWith(s.Path, d) {
+			return s
+		}
+	}
+	return nil
+}
+
+// startsWith compares what entries say, since new ones get random ids. Whatever cannot be read differs.
+func (st *Store) startsWith(path string, d *tree.Draft) bool {
+	stored, planned, err := st.bothSides(path, d)
+	if err != nil {
+		return false
+	}
+	defer stored.Close()
+	defer planned.Close()
+	for i := range planned.Entries {
+		if i >= len(stored.Entries) || stored.Parent(i) != planned.Parent(i) {
+			return false
+		}
+		was, err1 := stored.Digest(i)
+		now, err2 := planned.Digest(i)
+		if planned.Entries[i].Kind.IsMessage() && was != now || err1 != nil || err2 != nil {
+			return false
+		}
+	}
+	return true
 }

@@ -230,3 +230,17 @@ func (st *Store) Usage(s *Summary, into []tree.Usage) ([]tree.Usage, error) {
 	sc, err := tree.Summarise(f, agents.All, true)
 	return sc.Usage, err
 }
+
+// WithDependants adds the sessions among files that read their history from one of these.
+func (st *Store) WithDependants(sessions []*Summary, files []File) []*Summary {
+	if !slices.ContainsFunc(sessions, func(s *Summary) bool { return agents.All.Named(s.Agent).Traits().Frozen }) {
+		return sessions
+	}
+	given := map[string]bool{}
+	for _, s := range sessions {
+		given[s.Path] = true
+	}
+	return slices.DeleteFunc(st.Summarise(files, false), func(s *Summary) bool {
+		return s.Err != nil || !given[s.Path] && !slices.ContainsFunc(s.Bases, func(base string) bool { return given[base] })
+	})
+}

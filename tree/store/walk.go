@@ -17,6 +17,7 @@ type File struct {
 	Path  string
 	Stamp jsonl.Stamp // zero for a stream
 	Entry string      // the ENTRY part of the selector that named it
+	Link  bool        // found through a symbolic link, so its directory does not show its changes
 	Named bool        // asked for by name, rather than found in a directory
 }
 
@@ -52,18 +53,18 @@ func (w *walker) walk(dirs []string) []File {
 	for _, dir := range dirs {
 		w.list(dir)
 	}
-	direct := len(w.paths)
+	direct, linked := len(w.paths), map[string]bool{}
 	for i := 0; i < len(w.links); i++ {
 		if link := w.links[i]; isDir(link) && !w.shallow {
 			w.list(link)
 		} else if Candidate(link) {
-			w.paths = append(w.paths, link)
+			w.paths, linked[link] = append(w.paths, link), true
 		}
 	}
 	files := make([]File, len(w.paths))
 	Parallel(len(files), func(i int) {
 		if info, err := os.Stat(w.paths[i]); err == nil && info.Mode().IsRegular() {
-			files[i] = File{Path: w.paths[i], Stamp: jsonl.StampOf(info)}
+			files[i] = File{Path: w.paths[i], Stamp: jsonl.StampOf(info), Link: linked[w.paths[i]]}
 		}
 	})
 	if len(files) > direct {

@@ -45,6 +45,8 @@ func (f *Filter) Plan(s *tree.Session, head int) (*tree.Draft, error) {
 			return f.StripImages || f.StripThinking && e.Kind == tree.Reply || e.Kind == tree.Result && f.MaxResult > 0 && int(e.Len) > f.MaxResult
 		}
 	}
+	// An agent's logs of its requests hold a second copy of whatever is taken out.
+	d.KeepState = d.Alter == nil && len(d.Items) == len(s.Entries)
 	return d, nil
 }
 

@@ -200,6 +200,9 @@ func SaveText(path, text string) (undo func(), err error) {
 	if statErr == nil && !info.Mode().IsRegular() {
 		return func() {}, os.WriteFile(path, []byte(text), 0o600)
 	}
+	if _, err := os.Stat(filepath.Dir(path)); err != nil {
+		return nil, err
+	}
 	if s, err := tree.Open(path, agents.All, tree.LoadOptions{}); err == nil {
 		s.Close()
 		return nil, tree.Errorf(tree.Refused, path, "that would overwrite a session").Try("name another file")

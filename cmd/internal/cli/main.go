@@ -20,6 +20,7 @@ import (
 	"sess/cmd/internal/term"
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/hook"
 	"sess/tree/store"
 )
 
@@ -68,7 +69,7 @@ func Main(name string, cmd Command, examples string) {
 		err = cmd.Run(app)
 		app.endProgress()
 		_ = app.Out.Flush() // the answer need not wait for the index; Close reports a failure
-		app.Store.SaveIndex()
+		_ = app.Store.SaveIndex()
 	}
 	if closeErr := app.Out.Close(); closeErr != nil {
 		err = closeErr
@@ -111,7 +112,9 @@ func (app *App) catchSignals() {
 				(*handle)(s)
 				continue
 			}
+			app.mutex.Lock() // the command says no more
 			jsonl.Abandon()
+			hook.Abandon()
 			os.Exit(128 + int(s.(syscall.Signal)))
 		}
 	}()

@@ -176,17 +176,28 @@ func (m *messenger) endProgress() {
 
 var answers = bufio.NewReader(os.Stdin)
 
+// CanAsk reports whether a person is there to answer.
+func (m *messenger) CanAsk() bool { return m.err.Terminal && term.IsTerminal(os.Stdin) }
+
+// Ask puts a question, and returns the answer; it is empty if none comes.
+func (m *messenger) Ask(question string) string {
+	m.err.Printf("%s ", term.Line(question))
+	_ = m.err.Flush()
+	line, err := answers.ReadString('\n')
+	if err != nil {
+		m.err.Println()
+	}
+	return strings.TrimSpace(line)
+}
+
 // AskCwd offers a person another directory for one that is missing. Where
 // nobody can be asked, or they decline, it returns the problem.
 func (m *messenger) AskCwd(problem *tree.Error) (string, error) {
-	if !m.err.Terminal || !term.IsTerminal(os.Stdin) {
+	if !m.CanAsk() {
 		return "", problem
 	}
 	m.Note("%s", problem.Error())
-	m.err.Printf("Use %s instead? [y, n, or another directory] ", term.Line(tree.AbsDir(".")))
-	_ = m.err.Flush()
-	line, _ := answers.ReadString('\n') // no answer is no
-	switch answer := strings.TrimSpace(line); strings.ToLower(answer) {
+	switch answer := m.Ask("Use " + tree.AbsDir(".") + " instead? [y, n, or another directory]"); strings.ToLower(answer) {
 	case "", "n", "no":
 		return "", problem
 	case "y", "yes":

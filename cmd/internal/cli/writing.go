@@ -6,6 +6,7 @@ import (
 
 	"sess/cmd/internal/term"
 	"sess/tree"
+	"sess/tree/check"
 	"sess/tree/convert"
 	"sess/tree/store"
 )
@@ -198,4 +199,52 @@ func (app *App) Fork(s *tree.Session, at int, whole bool, model Model) (*tree.Dr
 		d.Add(tree.Note{Kind: tree.ModelChange, Text: string(model)})
 	}
 	return d, err
+}
+
+// Powers holds the flags that limit what a file may tell the agent that resumes it.
+type Powers struct {
+	KeepSettings     bool `help:"Keep stored sandbox, approval and permission settings."`
+	DropInstructions bool `help:"Drop stored system prompts."`
+}
+
+// Limit applies the flags to a draft.
+func (p *Powers) Limit(d *tree.Draft) {
+	if !p.KeepSettings {
+		d.Drop = append(d.Drop, tree.Permission)
+	}
+	if p.DropInstructions {
+		d.Drop = append(d.Drop, tree.Instruction)
+	}
+}
+
+// Report says what the source held, and whether that was kept.
+func (*Powers) Report(app *App, d *tree.Draft) {
+	for _, power := range []struct {
+		kind                tree.Kind
+		noun, kept, dropped string
+	}{
+		{tree.Permission, "sandbox or permission setting", "kept", "dropped; --keep-settings keeps them"},
+		{tree.Instruction, "stored system prompt", "kept; --drop-instructions drops them", "dropped"},
+	} {
+		outcome := power.kept
+		if d.Drops(power.kind) {
+			outcome = power.dropped
+		}
+		if n := d.Source.Holds(power.kind); n > 0 && d.Native() {
+			app.Note("%s: %s: %s", d.Source.Path, tree.Count(n, power.noun), outcome)
+		}
+	}
+}
+
+// WarnErrors tells of what will make the agent fail, or lose history, in a session.
+func (app *App) WarnErrors(path string) {
+	report, err := check.File(app.Store.Loader(path), nil)
+	if app.Warn(err); err != nil {
+		return
+	}
+	for _, f := range report.Findings {
+		if f.Severity == check.Error {
+			app.Warn(&tree.Error{Path: f.Path, Line: int(f.Line), Message: f.Message + " [" + f.Rule + "]", Hint: string(f.Fix)})
+		}
+	}
 }

@@ -82,7 +82,7 @@ func (g Graph) Walk(visit func(node, depth int, forks bool) bool) {
 func (g Graph) Draw(p *term.Printer) {
 	idWidth, wordWidth := 0, 0
 	for _, node := range g {
-		idWidth, wordWidth = max(idWidth, term.Width(node.ID)), max(wordWidth, min(term.Width(node.Word), 10))
+		idWidth, wordWidth = max(idWidth, term.Width(node.ID)), max(wordWidth, min(term.Width(node.Word), 14))
 	}
 	g.Walk(func(node, depth int, forks bool) bool {
 		if forks {
@@ -123,7 +123,7 @@ func (g Graph) line(p *term.Printer, i, depth, idWidth, wordWidth int) {
 		style term.Style
 	}{
 		{strings.TrimSpace(strings.Repeat("| ", depth)), 0, term.Dim}, {dot, 0, dotStyle}, {node.ID, idWidth, term.Yellow},
-		{term.Line(node.Word), wordWidth, node.Style}, {marks, 0, term.Bold + ";" + term.Cyan}, {term.Line(node.Text), 0, textStyle},
+		{term.Fit(term.Line(node.Word), wordWidth), wordWidth, node.Style}, {marks, 0, term.Bold + ";" + term.Cyan}, {term.Line(node.Text), 0, textStyle},
 	} {
 		if text := term.Fit(pad(piece.text, piece.width), room); text != "" && room > 0 {
 			out.WriteString(p.Paint(piece.style, text) + " ")

@@ -118,6 +118,9 @@ func pageEntry(out *term.Printer, s *tree.Session, i int, active bool) error {
 }
 
 func pageBlocks(out *term.Printer, m *tree.Message) {
+	if m.Failure != "" {
+		out.Printf("<pre>%s</pre>", escape(m.Failure))
+	}
 	for _, b := range m.Content {
 		text := b.Text.View()
 		switch {

@@ -149,6 +149,9 @@ func ShortID(id string) string {
 
 // Cost writes a total's cost. A plus marks one that leaves out some calls.
 func Cost(t *usage.Total) string {
+	if t.Cost == nil && t.Unpriced == 0 {
+		return "-"
+	}
 	if t.Cost == nil {
 		return "unknown"
 	}

@@ -92,6 +92,9 @@ func (t *Transcript) message(s *tree.Session, m *tree.Message, id string) {
 		note = strings.TrimSpace(note + "  (" + label + ")")
 	}
 	t.head(e.Kind, Speaker(e, m), id, note)
+	if m.Failure != "" {
+		t.prose(m.Failure, term.Red)
+	}
 	for _, b := range m.Content {
 		switch {
 		case b.Type == tree.ToolCall:
