@@ -179,6 +179,7 @@ func Legible(junk string) Value {
 		return Value{}
 	}
 	var s scanner
+	s.mark(junk)
 	s.scan(junk)
 	end := 1
 	for i := 1; i < len(s.nodes) && s.nodes[i].end > 0; i = int(s.nodes[i].next) {

@@ -22,28 +22,27 @@ func specials(w uint64) uint64 {
 
 var commonEscape = [256]bool{'"': true, '\\': true, '/': true, 'n': true, 't': true, 'r': true, 'f': true}
 
-// skipTextPortable moves through the inside of a string. It stops at the
-// closing quote, a control code, an uncommon escape or the end.
-func skipTextPortable(s string, i int) int {
-	for i < len(s) {
-		if i+8 <= len(s) {
+// markStopsPortable sets a bit in stops for each byte of s, from i on, at which
+// reading the inside of a string must stop: a quote that is not escaped, a
+// control code, or the byte after the backslash of an uncommon escape. None of
+// that depends on where strings start, so a whole buffer is marked at once.
+func markStopsPortable(s string, i int, escaped bool, stops []uint64) {
+	clear(stops[i>>6:])
+	for ; i < len(s); i++ {
+		if !escaped && i+8 <= len(s) {
 			found := specials(word(s[i:]))
 			if found == 0 {
-				i += 8
+				i += 7
 				continue
 			}
 			i += bits.TrailingZeros64(found) >> 3
 		}
-		switch c := s[i]; {
-		case c == '\\' && i+1 < len(s) && commonEscape[s[i+1]]:
-			i += 2
-		case c == '\\' || c == '"' || c < ' ':
-			return i
-		default:
-			i++
+		c := s[i]
+		if c < ' ' || escaped && !commonEscape[c] || !escaped && c == '"' {
+			stops[i>>6] |= 1 << (i & 63)
 		}
+		escaped = !escaped && c == '\\'
 	}
-	return i
 }
 
 // A pair is two bytes at a fixed distance, compared after setting the bits of fold.

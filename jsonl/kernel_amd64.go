@@ -6,22 +6,20 @@ import "golang.org/x/sys/cpu"
 
 var vector = cpu.X86.HasAVX2 && cpu.X86.HasBMI1
 
-// The vector loops stop at the first hit or before the last partial block.
-// The portable ones confirm the hit or finish the rest.
+// The vector loops leave the last partial block to the portable ones.
 
 //go:noescape
-func skipTextAVX2(s string, i int) int
+func markStopsAVX2(s string, stops *uint64) (escaped bool)
 
 //go:noescape
 func skipToPairAVX2(s string, i, gap int, first, last, fold byte) int
 
-func skipText(s string, i int) int {
+func markStops(s string, stops []uint64) {
 	if vector {
-		if i = skipTextAVX2(s, i); i < len(s) && s[i] == '"' {
-			return i
-		}
+		markStopsPortable(s, len(s)&^63, markStopsAVX2(s, &stops[0]), stops)
+	} else {
+		markStopsPortable(s, 0, false, stops)
 	}
-	return skipTextPortable(s, i)
 }
 
 func indexPair(s string, i int, p pair) int {

@@ -18,12 +18,12 @@ GLOBL consts<>(SB), RODATA|NOPTR, $32
 	SHLQ      $32, AX \
 	ORQ       AX, out
 
-// func skipTextAVX2(s string, i int) int
-TEXT ·skipTextAVX2(SB), NOSPLIT, $0-32
+// func markStopsAVX2(s string, stops *uint64) (escaped bool)
+TEXT ·markStopsAVX2(SB), NOSPLIT, $0-25
 	MOVQ           s_base+0(FP), SI
 	MOVQ           s_len+8(FP), DX
-	MOVQ           i+16(FP), DI
-	SUBQ           $64, DX
+	MOVQ           stops+16(FP), DI
+	LEAQ           -64(SI)(DX*1), DX        // where the last whole block may start
 	XORQ           BX, BX                   // 1 if the last block ended inside an escape
 	MOVQ           $0xaaaaaaaaaaaaaaaa, R13
 	VPBROADCASTD   consts<>+0(SB), Y8
@@ -32,10 +32,10 @@ TEXT ·skipTextAVX2(SB), NOSPLIT, $0-32
 	VBROADCASTI128 consts<>+16(SB), Y11
 
 block:
-	CMPQ     DI, DX
-	JGT      tail
-	VMOVDQU  (SI)(DI*1), Y0
-	VMOVDQU  32(SI)(DI*1), Y1
+	CMPQ     SI, DX
+	JGT      done
+	VMOVDQU  (SI), Y0
+	VMOVDQU  32(SI), Y1
 	VPCMPEQB Y0, Y8, Y2
 	VPCMPEQB Y1, Y8, Y3
 	MASK(R8)                  // quotes
@@ -72,21 +72,14 @@ block:
 	ANDNQ R12, R11, R11
 	ORQ   R10, R8
 	ORQ   R11, R8
-	JNZ   hit
-	ADDQ  $64, DI
+	MOVQ  R8, (DI)
+	ADDQ  $64, SI
+	ADDQ  $8, DI
 	JMP   block
 
-hit:
-	TZCNTQ R8, CX
-	ADDQ   CX, DI
-	SHRQ   CX, R12
-	ANDQ   $1, R12
-	MOVQ   R12, BX
-
-tail:
-	SUBQ BX, DI // back to the backslash
+done:
 	VZEROUPPER
-	MOVQ DI, ret+24(FP)
+	MOVB BX, escaped+24(FP)
 	RET
 
 // func skipToPairAVX2(s string, i, gap int, first, last, fold byte) int

@@ -2,6 +2,6 @@
 
 package jsonl
 
-func skipText(s string, i int) int { return skipTextPortable(s, i) }
+func markStops(s string, stops []uint64) { markStopsPortable(s, 0, false, stops) }
 
 func indexPair(s string, i int, p pair) int { return indexPairPortable(s, i, p) }

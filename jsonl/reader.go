@@ -247,6 +247,7 @@ func (r *Reader) fill() {
 	r.buf = append(r.buf[:0], kept...)
 	n, err := r.file.ReadAt(r.buf[len(kept):cap(r.buf)], r.base+int64(len(kept)))
 	r.buf = r.buf[:len(kept)+n]
+	r.scanner.mark(view(r.buf))
 	if r.eof = err != nil; err != io.EOF {
 		r.err = err
 	}

@@ -2,6 +2,7 @@ package jsonl
 
 import (
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -34,6 +35,9 @@ const (
 // A scanner validates JSON without recursion.
 type scanner struct {
 	outline
+	marked        string   // the text that stops describes
+	stops         []uint64 // a bit for each of its bytes; see markStopsPortable
+	base          int      // where text starts in marked
 	open          []uint32 // per open container: its node, shifted left, plus 1 for an object
 	newlines      int
 	noOutline     bool
@@ -48,11 +52,30 @@ func (s *scanner) result(end int) Value {
 	return Value{raw: s.text[:end], outline: &s.outline}
 }
 
-// scan validates the value that starts text. It returns where the value ends,
-// or where it goes wrong.
+// mark prepares for scans of any part of buffer. Call it again whenever that changes.
+func (s *scanner) mark(buffer string) {
+	words := len(buffer)>>6 + 2
+	s.marked, s.stops = buffer, slices.Grow(s.stops[:0], words)[:words]
+	markStops(buffer, s.stops)
+	s.stops[len(buffer)>>6] |= 1 << (len(buffer) & 63) // so that every search ends
+}
+
+// nextStop is the first stop at or after i, which is at most the end of the marked text.
+func nextStop(stops []uint64, i int) int {
+	for {
+		if rest := stops[i>>6] >> (i & 63); rest != 0 {
+			return i + bits.TrailingZeros64(rest)
+		}
+		i = i&^63 + 64
+	}
+}
+
+// scan validates the value that starts text, a part of what was marked. It
+// returns where the value ends, or where it goes wrong.
 func (s *scanner) scan(text string) (int, verdict) {
 	s.text, s.newlines, s.noOutline, s.loneSurrogate = text, 0, false, false
-	nodes, open := s.nodes[:0], s.open[:0]
+	s.base = offsetIn(s.marked, text)
+	nodes, open, stops, base := s.nodes[:0], s.open[:0], s.stops, s.base
 	var (
 		i, key, keyEnd int
 		v              verdict
@@ -72,9 +95,9 @@ value:
 	}
 	switch c := text[i]; c {
 	case '"':
-		if end := plainEnd(text, i+1); end > 0 {
-			i = end
-		} else if i, v = s.skipString(i + 1); v != valid {
+		if i = nextStop(stops, base+i+1) - base; i < len(text) && text[i] == '"' {
+			i++
+		} else if i, v = s.finishString(i); v != valid {
 			goto done
 		}
 	case '{', '[':
@@ -135,12 +158,14 @@ element:
 		goto wrong
 	}
 	key = i + 1
-	if i = plainEnd(text, key); i == 0 {
-		if i, v = s.skipString(key); v != valid {
+	if i = nextStop(stops, base+key) - base; i < len(text) && text[i] == '"' {
+		i++
+	} else {
+		// The outline compares keys as stored; gjson decodes one like "\u0069d".
+		if i, v = s.finishString(i); v != valid {
 			goto done
 		}
-		// The outline compares keys as stored; gjson decodes them.
-		s.noOutline = s.noOutline || strings.IndexByte(text[key:i], '\\') >= 0
+		s.noOutline = true
 	}
 	keyEnd = i - 1
 	if i < len(text) && text[i] <= ' ' {
@@ -175,45 +200,21 @@ func (s *scanner) skipSpace(i int) int {
 	return i
 }
 
-// plainEnd is the quick way past a short string without escapes. It returns
-// the index after the closing quote, or 0 for any other string.
-func plainEnd(text string, i int) int {
-	if i+16 > len(text) {
-		return 0
-	}
-	found := specials(word(text[i:]))
-	if found == 0 {
-		i += 8
-		if found = specials(word(text[i:])); found == 0 {
-			return 0
-		}
-	}
-	if i += bits.TrailingZeros64(found) >> 3; text[i] == '"' {
-		return i + 1
-	}
-	return 0
-}
-
-// skipString returns the index after the quote that closes the string at i.
-func (s *scanner) skipString(i int) (int, verdict) {
-	text := s.text
-	for {
-		if i = skipText(text, i); i >= len(text) {
-			return i, short
-		}
-		if text[i] == '"' {
-			return i + 1, valid
-		}
-		if text[i] != '\\' {
-			return i, invalid
-		}
-		if i+1 == len(text) {
+// finishString goes on from a stop that is not the closing quote, and returns the index after that quote.
+func (s *scanner) finishString(i int) (int, verdict) {
+	for text := s.text; ; i = nextStop(s.stops, s.base+i) - s.base {
+		switch {
+		case i >= len(text):
 			return len(text), short
-		}
-		if text[i+1] == 'b' {
-			i += 2
+		case text[i] == '"':
+			return i + 1, valid
+		case text[i] < ' ':
+			return i, invalid
+		case text[i] == 'b':
+			i++
 			continue
 		}
+		i-- // to the backslash
 		unit, v := unicodeEscape(text[i:])
 		if v != valid {
 			return i, v

@@ -118,7 +118,10 @@ func (v Value) Canonical() string {
 			parts = append(parts, item.Canonical())
 		}
 	case v.IsObject():
-		members := maps.Collect(v.Members())
+		members := map[string]Value{}
+		for _, member := range v.Members() {
+			members[v.KeyOf(member).View()] = member
+		}
 		for _, key := range slices.Sorted(maps.Keys(members)) {
 			parts = append(parts, strconv.Quote(key)+members[key].Canonical())
 		}

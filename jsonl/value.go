@@ -29,7 +29,8 @@ var scanners = sync.Pool{New: func() any { return new(scanner) }}
 func Parse(text string) (Value, error) {
 	text = strings.Trim(text, space)
 	s := scanners.Get().(*scanner)
-	defer func() { s.text = ""; scanners.Put(s) }()
+	defer func() { s.text, s.marked = "", ""; scanners.Put(s) }()
+	s.mark(text)
 	end, v := s.scan(text)
 	switch {
 	case v == tooDeep:
@@ -128,7 +129,7 @@ func (o *outline) at(i uint32) Value {
 	return Value{o.text[n.start:n.end], o, i}
 }
 
-// Get returns an object's member.
+// Get returns an object's member. The key must hold no quote, slash or control code.
 func (v Value) Get(key string) Value {
 	if !v.IsObject() {
 		return Value{}
@@ -177,7 +178,8 @@ func (v Value) Or(fallback Value) Value {
 	return v
 }
 
-// Members yields an object's keys and values in stored order.
+// Members yields an object's keys and values in stored order. A key that holds a
+// quote, slash or control code may come undecoded; [Value.KeyOf] is exact.
 func (v Value) Members() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
 		if v.IsObject() {
@@ -195,6 +197,14 @@ func (v Value) Items() iter.Seq[Value] {
 	}
 }
 
+// Count is the number of an array's elements.
+func (v Value) Count() (n int) {
+	for range v.Items() {
+		n++
+	}
+	return n
+}
+
 func (v Value) each(yield func(string, Value) bool) {
 	o := v.outline
 	if o == nil {
@@ -202,7 +212,7 @@ func (v Value) each(yield func(string, Value) bool) {
 		return
 	}
 	for i, end := v.node+1, o.nodes[v.node].next; i < end; i = o.nodes[i].next {
-		if n := &o.nodes[i]; !yield(o.text[n.key:n.keyEnd], o.at(i)) {
+		if n := &o.nodes[i]; !yield(o.text[n.key:n.keyEnd], Value{o.text[n.start:n.end], o, i}) {
 			return
 		}
 	}
@@ -212,14 +222,23 @@ func (v Value) each(yield func(string, Value) bool) {
 func (v Value) Strings() iter.Seq[Value] {
 	return func(yield func(Value) bool) {
 		for at := strings.IndexByte(v.raw, '"'); at >= 0; {
-			s := scanner{outline: outline{text: v.raw}}
-			end, _ := s.skipString(at + 1)
+			end := stringEnd(v.raw, at)
 			if !strings.HasPrefix(strings.TrimLeft(v.raw[end:], space), ":") && !yield(Value{raw: v.raw[at:end]}) {
 				return
 			}
 			if at = strings.IndexByte(v.raw[end:], '"'); at >= 0 {
 				at += end
 			}
+		}
+	}
+}
+
+// stringEnd is the index after the valid string whose quote is at start.
+func stringEnd(text string, start int) int {
+	for end := start + 1; ; end++ {
+		end += strings.IndexByte(text[end:], '"')
+		if (end-len(strings.TrimRight(text[:end], `\`)))%2 == 0 {
+			return end + 1
 		}
 	}
 }

@@ -9,6 +9,7 @@ comparison take turns, so that drift in the machine's speed falls on both.
 import glob
 import json
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -134,24 +135,27 @@ def bench_agents():
     def convert(agent):
         def make(partial):
             for path in sorted(glob.glob(f"{archive('A')}/sessions/*/*"))[::4]:
-                once(["sess-export", "--no-index", "--to", agent, path, "-o", partial])
+                with open(path) as source:  # from a pipe, so that listing does not go on to read the original
+                    subprocess.run(["sess-export", "--to", agent, "-", "-o", partial], env=ENV, stdin=source, capture_output=True, check=True)
         return made(f"A-{agent}", make)
 
     def repeat(agent, pattern):
         def make(partial):
-            texts = [p.read_bytes() for p in TOP.glob(f"testdata/samples/{pattern}") if b"history_base" not in p.read_bytes()]
+            files = [p for p in TOP.glob(f"testdata/samples/{pattern}") if b"history_base" not in p.read_bytes()]
             for n in range(6000):
-                (partial / f"{uuid.uuid4()}.jsonl").write_bytes(texts[n % len(texts)])
+                text = re.sub(rb"-[0-9a-f]{4}(?=-[0-9a-f]{12})", b"-%04x" % n, files[n % len(files)].read_bytes())
+                (partial / f"{uuid.uuid4()}.jsonl").write_bytes(text)
         return made(f"samples-{agent}", make)
 
-    a = archive("A")
     for title, path, target in [
         ("A converted to Claude Code", convert("claude"), "within 1.5x"), ("A converted to Codex", convert("codex"), "within 1.5x"),
-        ("copies of the Claude Code samples", repeat("claude", "claude-code/projects/*/*.jsonl"), "(short texts)"),
-        ("copies of the Codex samples", repeat("codex", "codex/home/sessions/*/*/*/*.jsonl"), "(short texts)"),
+        ("6,000 Claude Code samples", repeat("claude", "claude-code/projects/*/*.jsonl"), "within 1.5x"),
+        ("6,000 Codex samples", repeat("codex", "codex/home/sessions/*/*/*/*.jsonl"), "within 1.5x"),
     ]:
-        ours, pi = race(["sess-ls", "--json", path], ["sess-ls", "--json", a], before=no_cache)
-        report(f"List {title}, per GB", (ours[0] * 1e9 / size(path), ours[1]), "A", (pi[0] * 1e9 / size(a), pi[1]), target, faster=False)
+        # Against as many pi files of as many bytes, since opening a file has a cost of its own.
+        like = archive(f"like-{path.name}", "--sessions", str(len(list(path.iterdir()))), "--mb", str(size(path) / 1e6))
+        ours, pi = race(["sess-ls", "--json", path], ["sess-ls", "--json", like], before=no_cache)
+        report(f"List {title}, per GB", (ours[0] * 1e9 / size(path), ours[1]), "pi files", (pi[0] * 1e9 / size(like), pi[1]), target, faster=False)
 
 
 def watching(path):

@@ -79,7 +79,7 @@ func Blocks(content jsonl.Value, read func(block jsonl.Value) Block) []Block {
 	if content.IsString() {
 		return []Block{{Type: Text, Text: content}}
 	}
-	var blocks []Block
+	blocks := make([]Block, 0, content.Count())
 	for stored := range content.Items() {
 		b := read(stored)
 		b.Stored = stored

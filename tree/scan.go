@@ -80,7 +80,8 @@ func recognise(r *jsonl.Reader, path string, formats Formats) (format Format, se
 	for _, size := range []int{shortHead, longHead} {
 		for ; len(head) < size && read < 2*longHead && r.Next(); read++ {
 			if rec := r.Record(); rec.Flaws&jsonl.Junk == 0 {
-				head = append(head, rec.Clone())
+				kept, _ := jsonl.Parse(strings.Clone(rec.Raw())) // it is valid; this is for its outline
+				head = append(head, kept)
 			} else if junk.Cause == "" {
 				junk = *rec
 			}

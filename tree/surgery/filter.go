@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"sess/jsonl"
 	"sess/tree"
@@ -136,8 +137,10 @@ func shorten(patch *jsonl.Patch, b tree.Block, room int) int {
 	if room < 0 && patch.Remove(b.Stored) {
 		return room
 	}
-	if size := len(b.Text.Prefix(room + 1)); size <= room {
-		return room - size
+	if least := stored - 5*strings.Count(b.Text.Raw(), `\`); least <= room { // an escape decodes to at most five bytes less
+		if size := len(b.Text.View()); size <= room {
+			return room - size
+		}
 	}
 	note := fmt.Sprintf("\n[cut from %s]", tree.Size(int64(stored)))
 	if len(note) > room {

@@ -9,7 +9,6 @@ import (
 	"os/signal"
 	"reflect"
 	"runtime"
-	"runtime/debug"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -51,7 +50,8 @@ type App struct {
 
 // Main runs a command and exits. Examples are lines of "command  # what it does".
 func Main(name string, cmd Command, examples string) {
-	collectLater()
+	ballast = make([]byte, 16<<20)
+	defer runtime.KeepAlive(ballast)
 	app := &App{messenger: messenger{name: "sess-" + name}}
 	err := parse(name, cmd, examples)
 	flags := cmd.common()
@@ -77,14 +77,9 @@ func Main(name string, cmd Command, examples string) {
 	os.Exit(app.finish(err))
 }
 
-// collectLater puts off the first garbage collection, which most commands
-// then never need, and returns to the usual pace after it.
-func collectLater() {
-	if os.Getenv("GOGC") == "" {
-		usual := debug.SetGCPercent(800)
-		runtime.AddCleanup(new([16]*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
-	}
-}
+// ballast spaces garbage collections out while the heap is small. It is never
+// touched, so it takes no memory itself.
+var ballast []byte
 
 // OnSignal replaces what SIGINT and SIGTERM do, which is to clean up and exit. Nil restores that.
 func (app *App) OnSignal(handle func(os.Signal)) { app.onSignal.Store(&handle) }
