@@ -9,8 +9,13 @@ linters:
         - fmt.Fprintf
         - fmt.Fprintln
         - crypto/rand.Read
-    misspell:
-      locale: UK
-      ignore-rules: [color, serialize, center, catalog, dialog, license, analyze]
+    staticcheck:
+      # Naming the embedded field often says which Cwd or Record is meant.
+      checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
+  exclusions:
+    rules:
+      # A Reader returns io.EOF itself, by contract.
+      - linters: [errorlint]
+        source: '[=!]= io\.EOF'
 formatters:
   enable: [gofmt]

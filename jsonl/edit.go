@@ -203,7 +203,7 @@ func Unbreak(junk string) Value {
 			out.WriteByte(c)
 			out.WriteByte(junk[i])
 		case c < ' ' && inString && c != 0: // zeros stand for bytes that are lost
-			out.WriteString(fmt.Sprintf(`\u%04x`, c))
+			fmt.Fprintf(&out, `\u%04x`, c)
 		default:
 			inString = inString != (c == '"')
 			out.WriteByte(c)

@@ -19,7 +19,10 @@ func ExampleSession_Fork() {
 
 	// Preview reads the plan back; package store would write it.
 	fork, _ := draft.Preview(tree.LoadOptions{})
-	for m := range fork.Format.Replay(fork, fork.Head) {
+	for m, err := range fork.Format.Replay(fork, fork.Head) {
+		if err != nil {
+			log.Fatal(err)
+		}
 		fmt.Printf("%s: %s\n", m.Role, m.Join(""))
 	}
 	// Output:

@@ -126,7 +126,7 @@ func File(ctx context.Context, path string, look func() error) error {
 		case <-ctx.Done():
 			return nil
 		case <-events:
-		case <-failures:
+		case <-failures: //nolint:errcheck // an overflow only means that it is time to look
 		case <-ticker.C:
 		}
 	}

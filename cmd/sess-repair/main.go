@@ -141,7 +141,7 @@ func (c *command) tell(app *cli.App, path string, plan *repair.Result, out *row)
 	}
 	for _, f := range out.Remaining {
 		if len(plan.Declined) == 0 || !strings.Contains(string(f.Fix), "--guess") {
-			app.Report(&tree.Error{Path: f.Path, Line: int(f.Line), Message: "remains: " + f.Message + " [" + f.Rule + "]", Hint: string(f.Fix)})
+			_ = app.Report(&tree.Error{Path: f.Path, Line: int(f.Line), Message: "remains: " + f.Message + " [" + f.Rule + "]", Hint: string(f.Fix)})
 		}
 	}
 	if out.Lost != "" && !c.DryRun {

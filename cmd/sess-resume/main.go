@@ -101,9 +101,7 @@ func (c *command) cwd(app *cli.App, s *tree.Session) (string, error) {
 func (c *command) preflight(s *tree.Session, forks bool) error {
 	words, err := s.Format.Resume(s, nil)
 	switch {
-	case forks && err != nil && s.Format.Traits().Document:
-		return err
-	case forks && err != nil: // the fork may not have the source's trouble
+	case forks && len(words) == 0 && !s.Format.Traits().Document: // the fork may not have the source's trouble
 		return nil
 	case err != nil:
 		return err

@@ -168,8 +168,8 @@ func (c *checker) entry(i int, conflict bool) error {
 	if e.File != 0 {
 		return nil
 	}
-	add := func(rule string, copes bool, message, cost string) *Finding {
-		return c.add(rule, e.Line, e.ID, copes, message, cost)
+	add := func(rule string, copes bool, message, cost string) {
+		c.add(rule, e.Line, e.ID, copes, message, cost)
 	}
 	switch {
 	case e.Is(tree.Dangling | tree.Bridged):

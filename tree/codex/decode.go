@@ -182,12 +182,13 @@ func (d *decoder) item(sc *tree.Scan, e *tree.Entry, item jsonl.Value) {
 	} else if e.Kind >= tree.Prompt && e.Kind <= tree.Result {
 		sc.Messages++
 	}
-	if d.Replying = e.Kind == tree.Reply; e.Kind == tree.Prompt || e.Kind == tree.Reply {
+	d.Replying = e.Kind == tree.Reply
+	switch e.Kind {
+	case tree.Prompt:
 		sc.Touch(e.Time)
-	}
-	if e.Kind == tree.Prompt {
 		sc.SetPrompt(item.Get("content"))
-	} else if e.Kind == tree.Reply {
+	case tree.Reply:
+		sc.Touch(e.Time)
 		e.Model = sc.Model
 	}
 	if id := item.Get("call_id"); id.IsString() && sc.Session() != nil {

@@ -31,7 +31,7 @@ type Common struct {
 	Version kong.VersionFlag `group:"Common flags" help:"Print the version."`
 }
 
-func (c *Common) common() *Common { return c }
+func (c *Common) common() *Common { return c } //nolint:unused // it satisfies Command for every struct that embeds Common
 
 // A Command is a kong struct that embeds [Common].
 type Command interface {
