@@ -71,8 +71,9 @@ func Cut(text string, n int) string {
 }
 
 // OneLine joins the words of text with single spaces, up to n characters.
+// The result is a copy, so that keeping it does not keep the whole text.
 func OneLine(text string, n int) string {
-	return Cut(strings.Join(strings.Fields(Cut(text, 4*n)), " "), n)
+	return strings.Clone(Cut(strings.Join(strings.Fields(Cut(text, 4*n)), " "), n))
 }
 
 // Count writes a number with its noun, as in "1 entry" and "2 entries".

@@ -16,7 +16,7 @@ for (const folder of ["damaged", "resaved"]) {
       const file = repaired(`${dir}/${name}`);
       const history = resumesAsShown(file);
       for (const prompt of ["Why is the café total wrong?", "Add the tax.", "Now test it."]) assert.ok(history.includes(`user: ${prompt}`), name);
-      assert.equal(history.includes("user: Tax added."), name.startsWith("compaction"));
+      assert.equal(history.includes("user: Tax added."), name.startsWith("compaction"), `${name}: ${history}`);
       history.forEach((line, i) => line.startsWith("result") && assert.match(history[i - 1], /^call/, name));
     }
   });

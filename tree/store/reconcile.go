@@ -208,7 +208,9 @@ func (st *Store) startsWith(path string, d *tree.Draft) bool {
 		}
 		was, err1 := stored.Digest(i)
 		now, err2 := planned.Digest(i)
-		if planned.Entries[i].Kind.IsMessage() && was != now || err1 != nil || err2 != nil {
+		e := &planned.Entries[i]
+		namesID := e.Ref != "" && e.Kind != tree.Compaction && e.Kind != tree.BranchSummary && stored.Entries[i].Ref != e.Ref
+		if stored.Entries[i].Kind != e.Kind || was != now && !namesID || err1 != nil || err2 != nil {
 			return false
 		}
 	}
