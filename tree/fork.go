@@ -22,7 +22,7 @@ func (s *Session) Fork(at int, whole bool) (d *Draft, warnings []error, err erro
 	if bad := slices.IndexFunc(path, func(i int) bool { return s.Entries[i].Is(Malformed) }); bad >= 0 {
 		warnings = append(warnings, Errorf(Unusable, s.Path, "this entry has a null or mistyped field").At(s.Entries[path[bad]].Line).Try("sess-repair %s", Quote(s.Path)))
 	}
-	tools, err := s.Unanswered(at)
+	tools, err := s.unanswered(at)
 	if err != nil {
 		return nil, nil, err
 	}

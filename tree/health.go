@@ -91,9 +91,9 @@ func (s *Session) Trace(leaf int) (path []int, warning, err error) {
 	return path, warning, nil
 }
 
-// Unanswered lists the tools that the last reply before leaf called and that
+// unanswered lists the tools that the last reply before leaf called and that
 // have no result by then.
-func (s *Session) Unanswered(leaf int) ([]string, error) {
+func (s *Session) unanswered(leaf int) ([]string, error) {
 	answered := map[string]bool{}
 	var tools []string
 	for i := leaf; i != None && s.Entries[i].Kind != Prompt; i = s.Parent(i) {

@@ -146,7 +146,7 @@ func (c *checker) ids() (conflict bool, err error) {
 		}
 		conflict = true
 		cost := c.traits.Title + " sees only this one"
-		if c.Cycles() && !c.traits.SurvivesCycle {
+		if c.cycles() && !c.traits.SurvivesCycle {
 			cost = "that closes a cycle, and " + c.traits.Title + " runs out of memory"
 		}
 		c.add("conflicting-id", later.Line, later.ID, !c.active[at], fmt.Sprintf("line %d has the same id and other content", s.Entries[i].Line), cost)
@@ -157,8 +157,8 @@ func (c *checker) ids() (conflict bool, err error) {
 	return conflict, nil
 }
 
-// Cycles reports whether the active branch runs into a cycle.
-func (x *Exam) Cycles() bool {
+// cycles reports whether the active branch runs into a cycle.
+func (x *Exam) cycles() bool {
 	path := x.Branch(x.Head)
 	return len(path) > 0 && x.Entries[path[0]].Is(tree.Cyclic)
 }

@@ -81,7 +81,7 @@ func (st *Store) pending(sessions []*Summary, moves map[string]*Move, project st
 		if err != nil {
 			return nil, err
 		}
-		idle, movable := loaded.NeedIdle(), NeedRewritable(loaded)
+		idle, movable := loaded.NeedIdle(), needRewritable(loaded)
 		if loaded.Close(); idle != nil {
 			return nil, idle
 		}

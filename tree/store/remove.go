@@ -96,7 +96,7 @@ func (st *Store) prepareRemoval(doomed, orphans []*Summary) (items []*Trashed, e
 		if err = loaded.NeedIdle(); err == nil && !loaded.OnDisk() {
 			err = tree.Errorf(tree.Misuse, s.Path, "a session from a pipe cannot be removed")
 		} else if err == nil && i >= len(doomed) && !loaded.Format.Traits().Frozen {
-			err = cmp.Or(NeedRewritable(loaded), loaded.NeedHeader())
+			err = cmp.Or(needRewritable(loaded), loaded.NeedHeader())
 		}
 		loaded.Close()
 		rules, unreadable := st.Policy(&s.Info)

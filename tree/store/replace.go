@@ -10,8 +10,8 @@ import (
 	"sess/tree/hook"
 )
 
-// NeedRewritable refuses a session whose file must not be replaced or moved.
-func NeedRewritable(s *tree.Session) error {
+// needRewritable refuses a session whose file must not be replaced or moved.
+func needRewritable(s *tree.Session) error {
 	switch {
 	case !s.OnDisk():
 		return tree.Errorf(tree.Misuse, s.Path, "a session from a pipe cannot be changed in place").Try("write the result with -o")
@@ -41,7 +41,7 @@ func backupName(path string) string {
 // returns where the old file is kept. Extras go beside that backup.
 func (st *Store) Replace(request Request, job *Job) (backup string, err error) {
 	s := job.Source
-	if err := NeedRewritable(s); err != nil {
+	if err := needRewritable(s); err != nil {
 		return "", err
 	}
 	job.KeepIdentity()

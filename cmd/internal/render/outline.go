@@ -12,8 +12,8 @@ import (
 	"sess/tree/store"
 )
 
-// KindStyle is the colour of an entry's role or type.
-func KindStyle(kind tree.Kind) term.Style {
+// kindStyle is the colour of an entry's role or type.
+func kindStyle(kind tree.Kind) term.Style {
 	switch kind {
 	case tree.Prompt:
 		return term.Bold + ";" + term.Green
@@ -117,7 +117,7 @@ func Outline(s *tree.Session, all bool) (Graph, error) {
 		if err != nil {
 			return nil, err
 		}
-		g[n].ID, g[n].Word, g[n].Style, g[n].Text = short(i), s.Entries[i].Word(), KindStyle(s.Entries[i].Kind), text
+		g[n].ID, g[n].Word, g[n].Style, g[n].Text = short(i), s.Entries[i].Word(), kindStyle(s.Entries[i].Kind), text
 		if s.Entries[i].Kind == tree.Compaction {
 			g[n].Word = "compaction"
 		} else if g[n].Word == tree.RoleCompaction {

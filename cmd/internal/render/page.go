@@ -99,7 +99,7 @@ func pageEntry(out *term.Printer, s *tree.Session, i int, active bool) error {
 		out.Printf("<h2>model: %s</h2>", escape(e.Model))
 	}
 	for _, m := range messages {
-		switch speaker := escape(Speaker(e, &m)); {
+		switch speaker := escape(speaker(e, &m)); {
 		case e.Kind == tree.Instruction:
 		case m.Role == tree.RoleToolResult || e.Kind > tree.Result:
 			class := map[bool]string{true: "failed", false: "result"}[m.IsError]
@@ -131,7 +131,7 @@ func pageBlocks(out *term.Printer, m *tree.Message) {
 		case b.Type == tree.Thinking && text != "":
 			out.Printf("<details><summary><b>thinking</b> %s</summary><p>%s</p></details>", escape(tree.OneLine(text, 140)), escape(text))
 		case b.Type == tree.ToolCall:
-			out.Printf(`<details class="call"><summary><b>%s</b> %s</summary><pre>%s</pre></details>`, escape(b.Name), escape(tree.OneLine(CallText(&b), 140)), escape(CallText(&b)))
+			out.Printf(`<details class="call"><summary><b>%s</b> %s</summary><pre>%s</pre></details>`, escape(b.Name), escape(tree.OneLine(callText(&b), 140)), escape(callText(&b)))
 		case b.Type == tree.Image && !b.Missing && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, b.Name):
 			out.Printf(`<img alt="image" src="%s">`, escape(b.URL()))
 		case b.Type != tree.Thinking:

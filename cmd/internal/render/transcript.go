@@ -33,8 +33,8 @@ func (t *Transcript) Heading(s *tree.Session) {
 	t.Out.Println(t.Out.Paint(term.Dim, term.Fit(facts, t.Out.Width)))
 }
 
-// Shows reports whether an entry has a place in a transcript.
-func (t *Transcript) Shows(e *tree.Entry) bool {
+// shows reports whether an entry has a place in a transcript.
+func (t *Transcript) shows(e *tree.Entry) bool {
 	return (e.Kind.IsMessage() || e.Kind == tree.ModelChange) && (!t.NoTools || e.Kind != tree.Result)
 }
 
@@ -43,7 +43,7 @@ func (t *Transcript) Print(s *tree.Session, entries []int) error {
 	short := ShortEntryIDs(s)
 	for _, i := range entries {
 		e := &s.Entries[i]
-		if !t.Shows(e) {
+		if !t.shows(e) {
 			continue
 		}
 		messages, err := s.Read(i)
@@ -65,8 +65,8 @@ func (t *Transcript) Print(s *tree.Session, entries []int) error {
 	return nil
 }
 
-// Speaker names who or what a message comes from.
-func Speaker(e *tree.Entry, m *tree.Message) string {
+// speaker names who or what a message comes from.
+func speaker(e *tree.Entry, m *tree.Message) string {
 	switch {
 	case m.Role == tree.RoleToolResult && m.IsError:
 		return cmp.Or(m.ToolName, "tool") + " failed"
@@ -91,14 +91,14 @@ func (t *Transcript) message(s *tree.Session, m *tree.Message, id string) {
 	if label := s.Label(m.Entry); label != "" {
 		note = strings.TrimSpace(note + "  (" + label + ")")
 	}
-	t.head(e.Kind, Speaker(e, m), id, note)
+	t.head(e.Kind, speaker(e, m), id, note)
 	if m.Failure != "" {
 		t.prose(m.Failure, term.Red)
 	}
 	for _, b := range m.Content {
 		switch {
 		case b.Type == tree.ToolCall:
-			t.verbatim("→ "+b.Name, CallText(&b))
+			t.verbatim("→ "+b.Name, callText(&b))
 		case b.Type == tree.Text && m.Role == tree.RoleToolResult:
 			t.verbatim("", b.Text.View())
 		case b.Type == tree.Text:
@@ -111,8 +111,8 @@ func (t *Transcript) message(s *tree.Session, m *tree.Message, id string) {
 	}
 }
 
-// CallText lays a call's arguments out for reading, with their strings decoded.
-func CallText(b *tree.Block) string {
+// callText lays a call's arguments out for reading, with their strings decoded.
+func callText(b *tree.Block) string {
 	var lines []string
 	for key, v := range b.Arguments().Members() {
 		lines = append(lines, key+": "+plain(v))
@@ -133,7 +133,7 @@ func (t *Transcript) head(kind tree.Kind, speaker, id, note string) {
 		t.Out.Println("\n", strings.TrimSpace(fmt.Sprintf("## %s · %s %s", escapeMarkdown(speaker), escapeMarkdown(id), escapeMarkdown(note))))
 		return
 	}
-	t.Out.Println("\n", strings.TrimSpace(t.Out.Paint(KindStyle(kind), speaker)+"  "+t.Out.Paint(term.Yellow, id)+"  "+t.Out.Paint(term.Dim, note)))
+	t.Out.Println("\n", strings.TrimSpace(t.Out.Paint(kindStyle(kind), speaker)+"  "+t.Out.Paint(term.Yellow, id)+"  "+t.Out.Paint(term.Dim, note)))
 }
 
 func (t *Transcript) prose(text string, style term.Style) {

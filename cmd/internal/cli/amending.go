@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"cmp"
+
+	"sess/cmd/internal/term"
+	"sess/tree"
+	"sess/tree/store"
+)
+
+// Amending holds the flags of every command that changes anything.
+type Amending struct {
+	DryRun bool `short:"n" help:"Check and report, but write nothing."`
+	JSON   bool `help:"Print JSON rows."`
+	Hooks
+}
+
+// Amend appends a change to a session and reports it.
+func (a *Amending) Amend(app *App, s *tree.Session, entry int, reason string, change tree.Note) error {
+	err := store.NeedAmendable(s, change)
+	if err == nil && !a.DryRun {
+		err = app.Store.Amend(s, reason, change)
+	}
+	if err == nil {
+		a.Done(app, s, entry)
+	}
+	return err
+}
+
+// Done reports a session that was appended to.
+func (a *Amending) Done(app *App, s *tree.Session, entry int) {
+	a.Print(app, s.Path, Written{Path: s.Path, ID: s.ID, Parent: tree.Optional(s.Link.ParentPath), Entry: tree.Optional(s.IDOf(entry))})
+}
+
+// Show prints a name or a label, or with --json the row that holds it. If there is none, the answer is no.
+func (a *Amending) Show(app *App, text string, row any) error {
+	if a.JSON {
+		app.Out.JSON(row)
+	} else if text != "" {
+		app.Out.Println(term.Line(text))
+	}
+	if text == "" {
+		return No
+	}
+	return nil
+}
+
+// Word is the new name or label that a command was given: empty only with --clear.
+func Word(what string, given *string, remove bool) (string, error) {
+	text := Name(*cmp.Or(given, new("")))
+	if remove && given != nil || !remove && text == "" {
+		return "", Misuse("expected a %s, or --clear alone", what)
+	}
+	return text, nil
+}
+
+// Print reports a written session: its path, or with --json its row.
+func (a *Amending) Print(app *App, path string, row any) {
+	switch {
+	case a.JSON:
+		app.Out.JSON(row)
+	case path != store.Stdin:
+		app.Out.Path(path, false)
+	}
+	if a.DryRun {
+		app.noteOnce("dry run: nothing was written")
+	}
+}
