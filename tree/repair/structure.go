@@ -45,24 +45,37 @@ func (p *planner) ids() error {
 		p.did(e.Line, "dropped a repeat of line %d", p.Entries[earlier].Line)
 	}
 	d.Alias(p.Session, stands)
+	// With a parent that comes later in the file, the new links can close a cycle.
+	swap := func() {
+		for i := range p.Entries {
+			p.Entries[i].Parent, d.Items[i].Parent = d.Items[i].Parent, p.Entries[i].Parent
+		}
+	}
+	swap()
+	p.CutCycles()
+	swap()
 	return nil
 }
 
 func (p *planner) links() error {
-	d := p.Draft
+	d, reach := p.Draft, tree.None // the latest parent of any entry so far
 	for i := range p.Entries {
-		e, it := &p.Entries[i], &d.Items[i]
+		e, it, before := &p.Entries[i], &d.Items[i], tree.None
+		if e.Is(tree.Dangling | tree.Cyclic) {
+			before = p.before(i, reach >= i)
+		}
+		reach = max(reach, int(it.Parent))
 		switch {
 		case p.removed[i]:
 		case e.Is(tree.Bridged):
 			it.Changed().Relink = true
 			p.did(e.Line, "linked the entry to the one before it, as %s does", p.Format.Traits().Title)
-		case e.Is(tree.Dangling) && p.before(i) == tree.None:
+		case e.Is(tree.Dangling) && before == tree.None:
 			it.Changed().Relink = true
 			p.did(e.Line, "made the entry a root, since nothing comes before it")
-		case e.Is(tree.Dangling) && p.guess(e.Line, "bridge the missing parent %s to %s, which may revive turns that were discarded", e.ParentID, p.IDOf(p.before(i))),
+		case e.Is(tree.Dangling) && p.guess(e.Line, "bridge the missing parent %s to %s, which may revive turns that were discarded", e.ParentID, p.IDOf(before)),
 			e.Is(tree.Cyclic) && p.guess(e.Line, "break the cycle above %s", e.ID):
-			it.Parent, it.Changed().Relink = int32(p.before(i)), true
+			it.Parent, it.Changed().Relink = int32(before), true
 		}
 	}
 	hidden := p.HiddenTip()
@@ -83,10 +96,11 @@ func (p *planner) links() error {
 }
 
 // before is the nearest entry earlier in the file that can be the parent of entry i.
-func (p *planner) before(i int) int {
+// Only if a link crosses i forwards can an earlier entry descend from it.
+func (p *planner) before(i int, crossed bool) int {
 	for candidate := i - 1; candidate >= 0; candidate-- {
 		top := candidate
-		for steps := 0; top != tree.None && top != i && steps < 1000; steps++ {
+		for crossed && top != tree.None && top != i {
 			top = int(p.Draft.Items[top].Parent)
 		}
 		if top != i && !p.Entries[candidate].Is(tree.Side) {
