@@ -228,6 +228,7 @@ def bench_limits():
             no_output()
             no_cache()
             path = make(part)
+            os.sync()  # or the commands compete with the writing of their input
             sizes.append([once([*command, path]) for command in commands])
         for command, half, full in zip(commands, *sizes):
             report(f"{title}: `{' '.join(word for word in command if isinstance(word, str))}`", full, "half the size", half, "about 2x", faster=False)

@@ -54,7 +54,17 @@ func cleanJSON(text string) string {
 }
 
 // Width is the number of columns that text takes.
-func Width(text string) int { return uniseg.StringWidth(text) }
+func Width(text string) int {
+	if narrow(text) {
+		return len(text)
+	}
+	return uniseg.StringWidth(text)
+}
+
+// narrow reports whether each byte takes one column, which spares the slow search for graphemes.
+func narrow(text string) bool {
+	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
+}
 
 // Fit cuts text to a number of columns, marking the cut. A width below 1 leaves it whole.
 func Fit(text string, width int) string {
@@ -79,6 +89,10 @@ func FitEnd(text string, width int) string {
 
 // fitting is the length in bytes of the longest start of text that fits.
 func fitting(text string, width int) int {
+	// One byte more, since a combining mark there would belong to the last letter.
+	if width >= 0 && narrow(text[:min(len(text), width+1)]) {
+		return min(len(text), width)
+	}
 	for rest, state := text, -1; rest != ""; {
 		_, after, columns, next := uniseg.FirstGraphemeClusterInString(rest, state)
 		if width -= columns; width < 0 {
