@@ -139,12 +139,14 @@ func (c *command) forks(app *cli.App, files []store.File) error {
 		return err
 	}
 	chosen := ""
+	var others []*store.Summary
 	if len(sessions) == 1 && sessions[0].Named {
 		chosen, sessions = sessions[0].Path, app.Store.Family(&sessions[0].Info)
+		others = app.Store.Around() // finding the family has read them already
 	}
 	sessions = slices.DeleteFunc(sessions, func(s *store.Summary) bool { return s.Superseded && s.Path != chosen })
 	slices.SortFunc(sessions, store.Oldest)
-	graph, order := render.Forks(app.Store, sessions, chosen)
+	graph, order := render.Forks(app.Store, sessions, others, chosen)
 	if !c.JSON {
 		c.draw(app.Out, graph)
 		return nil

@@ -128,10 +128,10 @@ func Outline(s *tree.Session, all bool) (Graph, error) {
 }
 
 // Forks is the graph of sessions by their lineage, and the session of each
-// node. The way to the chosen one, if any, is the active branch.
-func Forks(st *store.Store, sessions []*store.Summary, chosen string) (Graph, []*store.Summary) {
-	// An id must select its session in the whole store, not only in this family.
-	children, short := st.Children(sessions), ShortIDs(slices.Concat(sessions, st.Around()))
+// node. The way to the chosen one, if any, is the active branch. Ids are
+// shortened to be unique among the sessions and the others.
+func Forks(st *store.Store, sessions, others []*store.Summary, chosen string) (Graph, []*store.Summary) {
+	children, short := st.Children(sessions), ShortIDs(slices.Concat(sessions, others))
 	listed := map[string]bool{}
 	for _, s := range sessions {
 		listed[s.Path] = true
