@@ -30,7 +30,7 @@ type Traits struct {
 	Rewrites    bool // it may store an entry again, with other bookkeeping
 	FolderByCwd bool // the folder follows from the working directory alone
 	LinksByPath bool // its own link to a parent is the parent's path
-	Registry    bool // names are kept in a file of their own
+	Registry    bool // names are kept in a file of their own, or in the companion
 	Refers      bool // a file may take the start of its history from another, which is then among its Bases
 	Converts    bool // sess can write it from the session of any other agent
 
@@ -112,6 +112,7 @@ type Writer interface {
 	// Write writes the whole file that d plans.
 	Write(w *jsonl.Writer, d *Draft) error
 	// Amend returns the records that make a change, and the file to append them to.
+	// For a name that is kept in the session's companion, it returns the path of that and no records.
 	Amend(s *Session, change Note) (path string, records []jsonl.Value, err error)
 }
 

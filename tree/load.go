@@ -47,6 +47,9 @@ func Load(f *jsonl.File, formats Formats, options LoadOptions) (*Session, error)
 	s.indexIDs()
 	s.Decoder.Finish(s)
 	s.CutCycles()
+	if s.OnDisk() {
+		s.Learn(FactsOf(s.Format, &s.Info))
+	}
 	if completer, ok := s.Format.(Completer); ok {
 		completer.Complete([]*Info{&s.Info})
 	}

@@ -46,6 +46,7 @@ func (w *watcher) look(dirs, paths []string) []Event {
 			events = append(events, Event{kind, &now.Info})
 		}
 		w.known[now.Path] = now
+		w.noteCompanion(now)
 		gone[now.Path] = false
 	}
 	return append(w.forget(gone), events...)
@@ -57,6 +58,7 @@ func (w *watcher) forget(gone map[string]bool) []Event {
 	for path, isGone := range gone {
 		if isGone {
 			removals = append(removals, Event{Removed, &w.known[path].Info})
+			w.forgetCompanion(w.known[path])
 			delete(w.known, path)
 			delete(w.links, path)
 		}
@@ -76,11 +78,13 @@ func change(was, now *store.Summary) string {
 	switch {
 	case was == nil:
 		return Created
-	case now.Grew && now.Records == was.Records && now.BadLines == was.BadLines:
-		return "" // half a line
-	case now.Grew:
+	case now.Grew && (now.Records != was.Records || now.BadLines != was.BadLines):
 		return Appended
-	case now.Stamp != was.Stamp || now.Name != was.Name || now.Records != was.Records:
+	case now.Name != was.Name || now.Cwd != was.Cwd:
+		return Changed
+	case now.Grew:
+		return "" // half a line
+	case now.Stamp != was.Stamp || now.Records != was.Records:
 		return Changed
 	}
 	return ""

@@ -64,12 +64,13 @@ type watcher struct {
 	Options
 	store    *store.Store
 	emit     func(Event) error
-	notifier *notifier                 // nil while polling
-	known    map[string]*store.Summary // each session as it was last seen
-	roots    map[string]jsonl.Stamp    // each of Dirs as it was last seen; zero if it was missing
-	links    map[string]bool           // files whose changes send no event
-	dirty    map[string]bool           // paths to look at again
-	nextScan time.Time                 // of everything; zero if events may have been missed
+	notifier *notifier                  // nil while polling
+	known    map[string]*store.Summary  // each session as it was last seen
+	roots    map[string]jsonl.Stamp     // each of Dirs as it was last seen; zero if it was missing
+	links    map[string]bool            // files whose changes send no event
+	dirty    map[string]bool            // paths to look at again
+	served   map[string]map[string]bool // the paths of sessions, by that of their companion
+	nextScan time.Time                  // of everything; zero if events may have been missed
 	nextSave time.Time
 	saver
 }
@@ -84,6 +85,7 @@ func Run(ctx context.Context, st *store.Store, options Options, emit func(Event)
 		roots:   map[string]jsonl.Stamp{},
 		links:   map[string]bool{},
 		dirty:   map[string]bool{},
+		served:  map[string]map[string]bool{},
 	}
 	if len(w.Dirs) == 0 {
 		w.Dirs = st.Roots()
@@ -129,6 +131,7 @@ func (w *watcher) loop(ctx context.Context) (err error) {
 			if w.notifier.matters(event.Name) {
 				w.dirty[event.Name] = true
 			}
+			maps.Copy(w.dirty, w.served[event.Name])
 		case failure := <-failures:
 			if !errors.Is(failure, fsnotify.ErrEventOverflow) {
 				w.store.Warn(failure)

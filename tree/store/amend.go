@@ -150,6 +150,8 @@ func (st *Store) amend(tx *jsonl.Transaction, s *tree.Session, change tree.Note)
 	switch {
 	case err != nil:
 		return err
+	case path == tree.CompanionOf(s.Format, &s.Info):
+		return renameInCompanion(tx, s, change)
 	case path != s.Path:
 		return appendApart(tx, path, records)
 	}

@@ -156,6 +156,9 @@ func (job *Job) addShared() error {
 func (st *Store) write(tx *jsonl.Transaction, jobs []*Job) error {
 	taken := map[string]bool{}
 	for _, job := range jobs {
+		if err := job.placeCompanion(tx, taken); err != nil {
+			return err
+		}
 		for _, extra := range job.sideFiles() {
 			path := extra.Path(job.Path)
 			if path == "" || taken[path] || exists(path) {
@@ -228,7 +231,7 @@ func (st *Store) conclude(jobs []*Job) {
 		if job.Mode().KeepsIdentity() || job.Link.DivergedFrom != "" {
 			name = cmp.Or(name, job.Source.Name)
 		}
-		if job.Format.Traits().Registry && name != "" && job.Path != Stream {
+		if hasRegistry(job.Format) && name != "" && job.Path != Stream {
 			st.register(job, name)
 		}
 		st.notify(hook.AfterWrite, job.event)

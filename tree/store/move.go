@@ -83,12 +83,29 @@ func (st *Store) relocate(tx *jsonl.Transaction, s *tree.Session, m *Move) error
 		}
 		to.Backup = backup.Name(to.Path)
 	}
-	return supersede(tx, job, file, to)
+	return supersedeWithCompanion(tx, job, file, to)
+}
+
+// supersedeWithCompanion makes a missing companion first, so that the session never lies without one.
+// It changes an existing one last, since the working directory in that is what a new plan goes by.
+func supersedeWithCompanion(tx *jsonl.Transaction, job *Job, file string, to jsonl.Replacement) error {
+	if path := job.companion(); path != "" && !exists(path) {
+		if err := job.createCompanion(tx); err != nil {
+			return err
+		}
+		if err := tx.Publish(); err != nil {
+			return err
+		}
+	}
+	if err := supersede(tx, job, file, to); err != nil {
+		return err
+	}
+	return job.reviseCompanion(tx, to.Backup)
 }
 
 // job plans the session's new form.
 func (m *Move) job(s *tree.Session) *Job {
-	job := &Job{Draft: s.Whole("").KeepIdentity()}
+	job := &Job{Draft: s.Whole("").KeepIdentity(), Path: m.To}
 	job.SetCwd(m.Cwd)
 	job.Link.ParentPath = string(m.Parent)
 	if m.Cwd != s.Cwd {

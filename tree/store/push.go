@@ -33,6 +33,8 @@ type pusher struct {
 	sender   *vault.Sender
 	machines []string     // the folders of the others
 	prepare  func() error // makes this machine's folder, once
+	// companions is held while one is sent, since several sessions may have the same.
+	companions sync.Mutex
 }
 
 // An outgoing is a parcel with its place in the vault.
@@ -112,6 +114,9 @@ func (pu *pusher) send(out *outgoing) error {
 		return nil
 	}
 	out.isOwn = true
+	if err := pu.sendCompanion(out); err != nil {
+		return err
+	}
 	for _, f := range pu.filesFor(out, pu.Machine) {
 		if err := pu.sendFile(out, f); err != nil && (f.IsSession || exists(f.Path)) {
 			return err
@@ -150,7 +155,7 @@ func (pu *pusher) isCovered(out *outgoing) bool {
 		name, _, _ := pu.sender.Locate(files[0])
 		copied := &tree.Info{Path: filepath.Join(pu.PushOptions.Vault, name), ID: out.parcel.ID, Agent: out.parcel.Agent, Name: out.Name}
 		if out.Renamed != 0 {
-			copied.Name = ""
+			copied.Name = tree.FactsOf(out.format, copied).Name
 			index.Complete(pu.Formats, []*tree.Info{copied})
 		}
 		if copied.Name == out.Name {

@@ -10,6 +10,7 @@ import (
 
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/internal/host"
 	"sess/tree/store/internal/index"
 	"sess/tree/store/internal/vault"
 )
@@ -70,6 +71,28 @@ func (pu *pusher) sendSharedFile(c tree.Copy) error {
 	return err
 }
 
+// sendCompanion keeps no earlier version, since an agent may rewrite the file with every turn.
+func (pu *pusher) sendCompanion(out *outgoing) error {
+	local, exists := Stat(tree.CompanionOf(out.format, &out.Info))
+	if !exists || isLink(local.Path) {
+		return nil
+	}
+	folder := filepath.Join(pu.PushOptions.Vault, pu.Machine)
+	copied := &tree.Info{Path: filepath.Join(folder, out.place), ID: out.parcel.ID}
+	rest, hasPlace := host.Within(tree.CompanionOf(out.format, copied), folder)
+	if !hasPlace {
+		return nil
+	}
+	pu.companions.Lock()
+	defer pu.companions.Unlock()
+	sent, err := pu.update(out, vault.File{Path: local.Path, Stamp: local.Stamp, Copy: pu.Machine + rest, Overwrites: true})
+	out.Transfer.Bytes += sent.Bytes
+	if sent.Change != vault.None && out.Action == Unchanged {
+		out.Action = Advanced
+	}
+	return err
+}
+
 // sendBases adds the files from which the forks in this machine's folder take the start of their history.
 func (pu *pusher) sendBases(all []*outgoing) (added []*outgoing) {
 	byPath := map[string]*outgoing{}
@@ -108,7 +131,7 @@ func (pu *pusher) sendNames(all []*outgoing) {
 	var named []*outgoing
 	var copies []*tree.Info
 	for _, out := range all {
-		if out.isOwn && out.Err == nil && out.format.Traits().Registry && (out.Name != "" || out.Renamed != 0) {
+		if out.isOwn && out.Err == nil && hasRegistry(out.format) && (out.Name != "" || out.Renamed != 0) {
 			named = append(named, out)
 			copies = append(copies, &tree.Info{Path: out.Copy, ID: out.parcel.ID, Agent: out.parcel.Agent})
 		}

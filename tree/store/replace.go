@@ -85,6 +85,9 @@ func replaceUnit(tx *jsonl.Transaction, job *Job, kept string) error {
 			return err
 		}
 	}
+	if err := job.reviseCompanion(tx, kept); err != nil {
+		return err
+	}
 	file := host.RealDir(job.Source.Path)
 	return supersede(tx, job, file, jsonl.Replacement{Path: file, Backup: kept})
 }

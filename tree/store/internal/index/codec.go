@@ -120,6 +120,14 @@ func (r *record) fields(c codec) {
 	for _, b := range [...]*bool{&i.Damaged, &i.Headless, &i.HasName, &i.Subagent, &r.racy, &r.pastLimit} {
 		flag(c, b)
 	}
+	accompanied := r.companion != nil
+	flag(c, &accompanied)
+	if accompanied {
+		if r.companion == nil { // it is being read
+			r.companion = new(companion)
+		}
+		r.companion.fields(c)
+	}
 	list(c, &i.Bases, c.text)
 	list(c, &i.GitBranches, c.text)
 	list(c, &i.Policies, func(s *tree.Statement) {

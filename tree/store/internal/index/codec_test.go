@@ -29,6 +29,11 @@ func eachField(v reflect.Value, path string, visit func(path string, v reflect.V
 	v = reflect.NewAt(v.Type(), unsafe.Pointer(v.UnsafeAddr())).Elem()
 	switch {
 	case slices.Contains(notStored, path):
+	case v.Kind() == reflect.Pointer:
+		if v.IsNil() {
+			v.Set(reflect.New(v.Type().Elem()))
+		}
+		eachField(v.Elem(), path, visit)
 	case v.Kind() == reflect.Struct:
 		for i := range v.NumField() {
 			// A scan's private fields serve one pass.

@@ -16,6 +16,8 @@ type record struct {
 	fingerprint uint64
 	bases       uint64 // hashes the stamps of info.Bases
 
+	companion *companion // nil if it has none
+
 	failure     string // why it is no session
 	failureLine int
 	pastLimit   bool

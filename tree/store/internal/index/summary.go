@@ -56,6 +56,7 @@ func (ix *Index) Summarise(files []walk.File, request Request) []*Summary {
 			infos = append(infos, &s.Info)
 		}
 	}
+	ix.accompany(summaries)
 	Complete(ix.formats, infos)
 	return summaries
 }

@@ -35,6 +35,8 @@ type File struct {
 	Packs bool   // a new copy is compressed
 	// IsSession says that a copy which differs may be another line of the conversation, unless this machine is known to have written it.
 	IsSession bool
+	// Overwrites says that a copy which differs is of no further use.
+	Overwrites bool
 }
 
 // A Change is what sending did to a copy.
@@ -165,7 +167,7 @@ func (g *sending) update(f File) error {
 		return g.overwrite(Appended)
 	case relation == Shorter || relation == Equal:
 		return g.extend(common)
-	case g.Force:
+	case g.Force || f.Overwrites:
 		return g.overwrite(Rewritten)
 	case relation == Longer:
 		g.Behind = true
