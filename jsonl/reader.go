@@ -71,6 +71,9 @@ type Reader struct {
 	oneLine  int64 // before this offset records are sought line by line, since one that spans lines has failed
 	salvage  salvage
 	mark     Mark
+
+	scouts     *scouting // while there are any, buf is empty
+	aloneUntil int64     // the offset before which none are sent out
 }
 
 const (
@@ -87,6 +90,7 @@ var readers = sync.Pool{New: func() any { return &Reader{buf: make([]byte, 0, bu
 func NewReader(f *File, from Mark) *Reader {
 	r := readers.Get().(*Reader)
 	*r = Reader{file: f, buf: r.buf[:0], scanner: r.scanner, base: from.Off, line: max(from.Line, 1), mark: from}
+	r.aloneUntil = from.Off + scoutsRest
 	if from.Off == 0 {
 		r.begin()
 	}
@@ -95,12 +99,13 @@ func NewReader(f *File, from Mark) *Reader {
 
 // Rewind goes back to the start of the file, reusing what is still buffered.
 func (r *Reader) Rewind() {
+	r.dismissScouts()
 	buf, eof := r.buf, r.eof
 	if r.base != 0 {
 		buf = buf[:0]
 		eof = false
 	}
-	*r = Reader{file: r.file, buf: buf, eof: eof, scanner: r.scanner, line: 1}
+	*r = Reader{file: r.file, buf: buf, eof: eof, scanner: r.scanner, line: 1, aloneUntil: scoutsRest}
 	r.begin()
 }
 
@@ -123,6 +128,7 @@ func (r *Reader) begin() {
 
 // Close ends the use of the reader and of the values it gave out.
 func (r *Reader) Close() {
+	r.dismissScouts()
 	if cap(r.buf) == bufferSize {
 		readers.Put(r)
 	}
@@ -155,6 +161,9 @@ func (r *Reader) Next() bool {
 		return true
 	}
 	for r.err == nil {
+		if r.scouts != nil && r.nextScouted() {
+			return true
+		}
 		if r.salvage.active && r.nextSalvaged() {
 			return true
 		}
@@ -170,6 +179,9 @@ func (r *Reader) Next() bool {
 			r.pos++
 			r.line++
 			r.mark = Mark{Off: r.offset(), Line: r.line}
+			if r.mark.Off >= r.aloneUntil {
+				r.considerScouts()
+			}
 		case isBlank(c), r.array && (c == ',' || c == ']'):
 			r.pos++
 		case r.nextWhole():

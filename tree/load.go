@@ -144,9 +144,14 @@ func (l *loader) likelyRest(n int, off int64) int {
 		margin      = 1.05
 		leastGrowth = 0.25
 		mostGrowth  = 16
+		lastGrowth  = 8
 	)
 	unread := float64(l.Files[0].Stamp.Size-off) / float64(off+1)
-	return int(float64(n) * min(max(unread*margin, leastGrowth), mostGrowth))
+	growth := max(unread*margin, leastGrowth)
+	if growth > mostGrowth { // too early to tell; stop well short, so that the next step has little to copy
+		growth = min(growth/lastGrowth, mostGrowth)
+	}
+	return int(float64(n) * growth)
 }
 
 // add appends a copy of an entry that no longer points into the reader's buffer.
