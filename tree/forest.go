@@ -2,21 +2,6 @@ package tree
 
 // How the ids that entries store become a forest.
 
-func (s *Session) indexIDs() {
-	s.byID = make(map[string]int32, len(s.Entries))
-	for i := range s.Entries {
-		s.byID[s.Entries[i].ID] = int32(i)
-	}
-	if len(s.byID) == len(s.Entries) {
-		return // no id is repeated
-	}
-	for i := range s.Entries {
-		if s.Index(s.Entries[i].ID) != i {
-			s.Entries[i].Flags |= Shadowed
-		}
-	}
-}
-
 // LinkParents resolves each entry's stored parent, and makes the last entry
 // the head. Where an id is repeated, the last entry that has it counts.
 func (s *Session) LinkParents() {

@@ -89,10 +89,11 @@ func (s *Session) Extend() (bool, error) {
 	s.remarks = nil
 	s.fingerprint, err = f.Fingerprint(f.Stamp.Size)
 	scanErr := s.scan.Continue(f, s.Format)
+	s.makeRoom(firstNew)
 	for i := firstNew; i < len(s.Entries); i++ {
 		s.Entries[i].Parent = int32(s.Index(s.Entries[i].ParentID))
 		s.Head = i
-		s.byID[s.Entries[i].ID] = int32(i)
+		s.indexID(i)
 	}
 	return true, cmp.Or(err, scanErr)
 }

@@ -36,7 +36,7 @@ type Session struct {
 	embedded    map[Kind]int
 	scan        *Scan
 	fingerprint uint64 // of the file as it was read
-	byID        map[string]int32
+	byID        idTable
 	labelOf     map[string]int
 	remarks     map[int][]*Entry
 }
@@ -72,14 +72,6 @@ func (s *Session) Park() {
 // Loaded is false while [LoadOptions.Visit] runs. A format may then leave out
 // of its messages what needs later records or other files, such as usage.
 func (s *Session) Loaded() bool { return s.byID != nil }
-
-// Index finds an entry by its id, or returns [None].
-func (s *Session) Index(id string) int {
-	if i, ok := s.byID[id]; ok {
-		return int(i)
-	}
-	return None
-}
 
 // IDOf is the id of entry i, or "" for [None].
 func (s *Session) IDOf(i int) string {
