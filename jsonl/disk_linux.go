@@ -13,9 +13,11 @@ func renameExclusive(from, to string) (bool, error) {
 	return !errors.Is(err, unix.EINVAL) && !errors.Is(err, unix.ENOSYS), err
 }
 
-// startSync lets the disk work while the rest is still being written.
+// startSync lets the disk work while the rest is still being written. It is only a hint, and f may be closed meanwhile.
 func startSync(f *os.File, off, n int64) {
-	_ = unix.SyncFileRange(int(f.Fd()), off, n, unix.SYNC_FILE_RANGE_WRITE) // only a hint
+	if conn, err := f.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) { _ = unix.SyncFileRange(int(fd), off, n, unix.SYNC_FILE_RANGE_WRITE) })
+	}
 }
 
 // holdOpeners makes other processes wait when they open f, until release is called.

@@ -179,7 +179,7 @@ func (s *Staged) Write(p []byte) (int, error) {
 	n, err := s.temp.Write(p)
 	s.written += int64(n)
 	if s.written-s.started >= syncStride {
-		startSync(s.temp, s.started, s.written-s.started)
+		go startSync(s.temp, s.started, s.written-s.started) // even starting takes nearly as long as the writing
 		s.started = s.written
 	}
 	return n, s.failure("write", err)
