@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 )
@@ -16,14 +17,33 @@ func Encode(value any) Value {
 	if v, ok := value.(Value); ok && v.Exists() {
 		return v
 	}
-	var buf bytes.Buffer
-	enc := json.NewEncoder(&buf)
-	enc.SetEscapeHTML(false)
-	if err := enc.Encode(value); err != nil {
+	e := encoders.Get().(*encoder)
+	if err := e.Encode(value); err != nil {
 		panic(err)
 	}
-	return Value{raw: view(buf.Bytes()[:buf.Len()-1])}
+	raw := e.line[:len(e.line)-1]
+	e.line = ""
+	encoders.Put(e)
+	return Value{raw: raw}
 }
+
+// An encoder keeps the line that it has written, which encoding/json hands over in one piece.
+type encoder struct {
+	*json.Encoder
+	line string
+}
+
+func (e *encoder) Write(p []byte) (int, error) {
+	e.line += string(p)
+	return len(p), nil
+}
+
+var encoders = sync.Pool{New: func() any {
+	e := new(encoder)
+	e.Encoder = json.NewEncoder(e)
+	e.SetEscapeHTML(false)
+	return e
+}}
 
 // A Patch collects changes to parts of one value and splices them in together.
 // Parts must come from that value. A change inside a changed part is ignored.

@@ -11,6 +11,11 @@ type Writer struct {
 
 	from       *File // the run of lines still to be copied
 	start, end int64
+
+	// The records put off by Later. There are none while a run is still to be copied.
+	batches []*batch // being made
+	waiting int      // their size
+	open    *batch   // being filled
 }
 
 // NewWriter returns a buffered writer onto out.
@@ -19,6 +24,11 @@ func NewWriter(out io.Writer) *Writer { return &Writer{out: out, buf: make([]byt
 // Record writes v, which must be on one line.
 func (w *Writer) Record(v Value) {
 	w.finishRun()
+	w.finishLater()
+	w.put(v)
+}
+
+func (w *Writer) put(v Value) {
 	for raw := v.raw; raw != "" && w.err == nil; {
 		n := copy(w.spare(), raw)
 		w.buf = w.buf[:len(w.buf)+n]
@@ -31,6 +41,7 @@ func (w *Writer) Record(v Value) {
 func (w *Writer) Copy(f *File, s Span) {
 	if w.from != f || s.Off != w.end+1 {
 		w.finishRun()
+		w.finishLater()
 		w.from, w.start = f, s.Off
 	}
 	w.end = s.End()
@@ -81,6 +92,7 @@ func (w *Writer) Fail(err error) {
 // Flush writes what is buffered and returns the first error.
 func (w *Writer) Flush() error {
 	w.finishRun()
+	w.finishLater()
 	w.drain()
 	return w.err
 }

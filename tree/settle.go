@@ -128,7 +128,7 @@ func (d *Draft) positionOf(s *Session, i int) int {
 }
 
 func (d *Draft) assignIDs() {
-	d.taken = map[uint64]struct{}{}
+	d.taken = make(map[uint64]struct{}, max(0, len(d.Items)-len(d.position[d.Source])))
 	for i := range d.Items {
 		it := &d.Items[i]
 		switch {
@@ -138,6 +138,7 @@ func (d *Draft) assignIDs() {
 		case it.From != nil && it.From != d.Source && d.free(it.Entry().ID): // so does another session's, if that is free
 		default:
 			it.Changed().ID = d.newID()
+			continue
 		}
 		d.take(d.IDOf(i))
 	}

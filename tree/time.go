@@ -1,6 +1,7 @@
 package tree
 
 import (
+	"bytes"
 	"time"
 
 	"sess/jsonl"
@@ -33,10 +34,13 @@ func ParseTime(v jsonl.Value) Millis {
 	return 0
 }
 
-// parseStored reads the one form that agents write, quotes included. Every record
+// storedForm is the one form that agents write, quotes included.
+const storedForm = `"0000-00-00T00:00:00.000Z"`
+
+// parseStored reads only that form. Every record
 // has a time, and the general parser would take a twentieth of a listing.
 func parseStored(raw string) (t Millis, ok bool) {
-	const form = `"0000-00-00T00:00:00.000Z"`
+	const form = storedForm
 	if len(raw) != len(form) {
 		return 0, false
 	}
@@ -71,7 +75,15 @@ func (m Millis) String() string {
 	if m == 0 {
 		return ""
 	}
-	return m.Time().UTC().Format("2006-01-02T15:04:05.000Z")
+	return string(m.appendTo(nil))
+}
+
+// appendTo adds the milliseconds itself, since the standard layout is formatted three times as fast as any other.
+func (m Millis) appendTo(text []byte) []byte {
+	t := m.Time().UTC()
+	text = bytes.TrimSuffix(t.AppendFormat(text, time.RFC3339), []byte("Z"))
+	n := t.Nanosecond() / int(time.Millisecond)
+	return append(text, '.', byte('0'+n/100), byte('0'+n/10%10), byte('0'+n%10), 'Z')
 }
 
 // MarshalJSON writes the string form, or null.
@@ -79,7 +91,8 @@ func (m Millis) MarshalJSON() ([]byte, error) {
 	if m == 0 {
 		return []byte("null"), nil
 	}
-	return []byte(`"` + m.String() + `"`), nil
+	text := append(make([]byte, 0, len(storedForm)), '"')
+	return append(m.appendTo(text), '"'), nil
 }
 
 // UnmarshalJSON reads what [ParseTime] reads.

@@ -32,23 +32,33 @@ func Unwrap(format Format, prompt Message) Wrapped {
 	empty := prompt
 	empty.Content = nil
 	w := Wrapped{Before: empty, Typed: empty, After: empty}
-	for _, b := range prompt.Content {
+	for n := range prompt.Content {
+		b := &prompt.Content[n]
 		if b.Type != Text {
-			w.Typed.Content = append(w.Typed.Content, b)
+			w.keep(prompt.Content[n:])
 			continue
 		}
-		added, typed := unwrapper.Unwrap(&b)
+		added, typed := unwrapper.Unwrap(b)
 		if added != "" {
 			w.addWrapping(added)
 		}
 		switch {
 		case added == "" && typed == b.Text.View():
-			w.Typed.Content = append(w.Typed.Content, b)
+			w.keep(prompt.Content[n:])
 		case typed != "":
 			w.Typed.Content = append(w.Typed.Content, TextBlock(typed))
 		}
 	}
 	return w
+}
+
+// keep takes the first of some blocks as typed. Most prompts have only one, which needs no copy.
+func (w *Wrapped) keep(blocks []Block) {
+	if w.Typed.Content == nil {
+		w.Typed.Content = blocks[:1:1]
+	} else {
+		w.Typed.Content = append(w.Typed.Content, blocks[0])
+	}
 }
 
 func (w *Wrapped) addWrapping(text string) {

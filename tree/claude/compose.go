@@ -94,12 +94,12 @@ func content(m *tree.Message) []blockJSON {
 
 func placeholder(r *recordJSON) { r.Meta, r.Empty = true, true }
 
-func (w *writer) userRecord(id, parent string, t tree.Millis, content any, adjust func(*recordJSON)) recordJSON {
-	r := recordJSON{
+func (w *writer) userRecord(id, parent string, t tree.Millis, content any, adjust func(*recordJSON)) *recordJSON {
+	r := &recordJSON{
 		Parent: tree.Optional(parent), Type: "user", Message: &messageJSON{Role: "user", Content: content},
 		UUID: id, Timestamp: t, UserType: "external", Cwd: w.Cwd, SessionID: w.ID,
 	}
-	adjust(&r)
+	adjust(r)
 	return r
 }
 
@@ -111,7 +111,7 @@ func (w *writer) note(i int) {
 		w.out.Record(aside(w.ID, *note))
 		return
 	}
-	w.chain(jsonl.Encode(w.userRecord(it.ID, w.uuid(int(it.Parent)), note.Time, content(&note.Message), func(r *recordJSON) {
+	record := w.userRecord(it.ID, w.uuid(int(it.Parent)), note.Time, content(&note.Message), func(r *recordJSON) {
 		switch note.Kind {
 		case tree.Reply:
 			asReply(r, &note.Message)
@@ -124,7 +124,12 @@ func (w *writer) note(i int) {
 				r.Parent = tree.Optional(w.boundary(i, *r))
 			}
 		}
-	})))
+	})
+	if w.chained { // only the first of the chain needs more
+		w.out.Later(note.Size(), func() jsonl.Value { return jsonl.Encode(record) })
+	} else {
+		w.chain(jsonl.Encode(record))
+	}
 }
 
 func asReply(r *recordJSON, m *tree.Message) {

@@ -32,6 +32,10 @@ func recallFrom(s *tree.Session) func(entry int) (tree.Message, error) {
 // portable is a message without the blocks that no other agent can take.
 func portable(m tree.Message, losses Losses) tree.Message {
 	m.Stored = jsonl.Value{}
+	if len(m.Content) == 1 && isSoundText(&m.Content[0]) { // as most are, which saves a copy
+		m.Content = slices.Clip(m.Content)
+		return m
+	}
 	blocks := slices.Clone(m.Content)
 	for i := range blocks {
 		blocks[i].Text = jsonl.Mend(blocks[i].Text)
@@ -50,4 +54,8 @@ func portable(m tree.Message, losses Losses) tree.Message {
 		return true
 	})
 	return m
+}
+
+func isSoundText(b *tree.Block) bool {
+	return b.Type == tree.Text && !wire.IsBlank(b) && jsonl.Mend(b.Text).Raw() == b.Text.Raw()
 }

@@ -33,7 +33,8 @@ func (f *Dialect) Write(w *jsonl.Writer, draft *tree.Draft) error {
 			}
 			note, err := d.Note(i)
 			w.Fail(err)
-			w.Record(f.compose(note, it.ID, d.IDOf(int(it.Parent)), d.IDOf(keeps), d.ID))
+			parent, kept := d.IDOf(int(it.Parent)), d.IDOf(keeps)
+			w.Later(note.Size(), func() jsonl.Value { return f.compose(note, it.ID, parent, kept, d.ID) })
 		case copiable(d, i, upgradeEntries):
 			w.Copy(it.From.Files[0], it.Entry().Span)
 		default:

@@ -121,6 +121,9 @@ func (p *Printer) Data() io.Writer { return data{p} }
 type data struct{ *Printer }
 
 func (d data) Write(b []byte) (int, error) {
+	if !d.Terminal {
+		return d.Writer.Write(b)
+	}
 	d.Stored(string(b))
 	return len(b), d.Err()
 }
