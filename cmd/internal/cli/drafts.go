@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -54,14 +52,6 @@ func (app *App) Convert(agent string, s *tree.Session, at int, whole bool) (*tre
 		app.Note("%s: not carried over: %v", s.Path, losses)
 	}
 	return d, err
-}
-
-// collectSooner keeps the garbage of a long conversion from doubling a heap that is large already.
-func collectSooner(s *tree.Session) {
-	const manyEntries, percent = 500_000, 25
-	if len(s.Entries) >= manyEntries && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(percent)
-	}
 }
 
 // WarnGap warns if a missing record cuts the history of an entry short.

@@ -3,7 +3,6 @@ package cli
 
 import (
 	"os"
-	"runtime"
 	"sync/atomic"
 
 	"github.com/alecthomas/kong"
@@ -42,8 +41,7 @@ type App struct {
 
 // Main runs a command and exits. Examples are lines of "command  # what it does".
 func Main(name string, cmd Command, examples string) {
-	ballast = make([]byte, 16<<20)
-	defer runtime.KeepAlive(ballast)
+	collectLater()
 	app := &App{messenger: messenger{name: "sess-" + name}}
 	err := parse(name, cmd, examples)
 	flags := cmd.common()
@@ -73,7 +71,3 @@ func Main(name string, cmd Command, examples string) {
 	}
 	os.Exit(app.finish(err))
 }
-
-// ballast spaces garbage collections out while the heap is small. It is never
-// touched, so it takes no memory itself.
-var ballast []byte
