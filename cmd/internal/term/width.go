@@ -2,21 +2,29 @@ package term
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/rivo/uniseg"
 )
 
 // Width is the number of columns that text takes.
-func Width(text string) int {
-	if narrow(text) {
-		return len(text)
+func Width(text string) (width int) {
+	for text != "" {
+		size, columns := nextGrapheme(text)
+		width += columns
+		text = text[size:]
 	}
-	return uniseg.StringWidth(text)
+	return width
 }
 
-// narrow reports whether each byte takes one column, which spares the slow search for graphemes.
-func narrow(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
+// nextGrapheme measures the first character of text as a person sees it. Plain ASCII is spared the slow search.
+func nextGrapheme(text string) (size, columns int) {
+	mayCombine := len(text) > 1 && text[1] >= utf8.RuneSelf
+	if ' ' <= text[0] && text[0] <= '~' && !mayCombine {
+		return 1, 1
+	}
+	grapheme, _, columns, _ := uniseg.FirstGraphemeClusterInString(text, -1)
+	return len(grapheme), columns
 }
 
 // Fit cuts text to a number of columns, marking the cut. A width below 1 leaves it whole.
@@ -35,24 +43,21 @@ func FitEnd(text string, width int) string {
 	}
 	rest := text[fitting(text, total-width+1):]
 	if Width(rest) >= width { // the cut fell inside a wide character
-		_, rest, _, _ = uniseg.FirstGraphemeClusterInString(rest, -1)
+		size, _ := nextGrapheme(rest)
+		rest = rest[size:]
 	}
 	return "…" + rest
 }
 
 // fitting is the length in bytes of the longest start of text that fits.
 func fitting(text string, width int) int {
-	// One byte more, since a combining mark there would belong to the last letter.
-	if width >= 0 && narrow(text[:min(len(text), width+1)]) {
-		return min(len(text), width)
-	}
-	for rest, state := text, -1; rest != ""; {
-		_, after, columns, next := uniseg.FirstGraphemeClusterInString(rest, state)
+	for end := 0; end < len(text); {
+		size, columns := nextGrapheme(text[end:])
 		width -= columns
 		if width < 0 {
-			return len(text) - len(rest)
+			return end
 		}
-		rest, state = after, next
+		end += size
 	}
 	return len(text)
 }
