@@ -4,9 +4,16 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf16"
+	"unsafe"
+
+	"github.com/segmentio/asm/utf8"
 )
 
 // Ways to get valid JSON out of what is not.
+
+// IsUTF8 reports whether the stored text is valid UTF-8. On text with some accents,
+// the standard library's test would take as long as all the scanning.
+func (v Value) IsUTF8() bool { return utf8.Valid(unsafe.Slice(unsafe.StringData(v.raw), len(v.raw))) }
 
 // Mend replaces invalid UTF-8 and unpaired surrogate escapes by U+FFFD.
 func Mend(v Value) Value {

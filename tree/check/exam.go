@@ -1,7 +1,6 @@
 package check
 
 import (
-	"unicode/utf8"
 
 	"sess/jsonl"
 	"sess/tree"
@@ -37,7 +36,7 @@ type fact struct {
 func Examine(load Loader, options tree.LoadOptions, secrets Secrets) (*Exam, error) {
 	x := new(Exam)
 	inspect := func(line int32, entry string, record jsonl.Value) {
-		if !utf8.ValidString(record.Raw()) {
+		if !record.IsUTF8() {
 			x.BadText = append(x.BadText, line)
 		}
 		if secrets != nil {

@@ -1,7 +1,6 @@
 package codex
 
 import (
-	"unicode/utf8"
 
 	"sess/jsonl"
 	"sess/tree"
@@ -226,7 +225,7 @@ func (w *writer) line(record jsonl.Value, fresh bool) {
 	if w.source.Paginated && (fresh || !w.Mode.KeepsIdentity()) {
 		record = jsonl.Set(record, w.next, "ordinal")
 	}
-	if !utf8.ValidString(record.Raw()) { // one bad byte, and the client refuses the file
+	if !record.IsUTF8() { // one bad byte, and the client refuses the file
 		record = jsonl.Mend(record)
 	}
 	w.next = record.Get("ordinal").Int() + 1

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"sess/jsonl"
 	"sess/tree"
@@ -202,7 +201,7 @@ func (p *planner) records() error {
 		mend := func(_ *tree.Session, _ *tree.Entry, record jsonl.Value) jsonl.Value { return jsonl.Mend(record) }
 		p.Draft.Transform(tree.Transform{Apply: mend})
 	}
-	if !utf8.ValidString(p.Header.Raw()) {
+	if !p.Header.IsUTF8() {
 		p.report(p.HeaderLine, "replaced what is not valid Unicode")
 		p.Lost = append(p.Lost, p.Header.Raw())
 	}
