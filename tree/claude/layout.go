@@ -12,6 +12,7 @@ import (
 	"sess/jsonl"
 	"sess/tree"
 	"sess/tree/internal/host"
+	"sess/tree/internal/running"
 	"sess/tree/internal/words"
 )
 
@@ -92,14 +93,8 @@ func (f format) Complete(infos []*tree.Info) {
 
 func (f format) Holder(info *tree.Info) string {
 	for _, config := range host.Absolute(filepath.Dir(f.Root(info)), configDir()) {
-		running := filepath.Join(config, "sessions")
-		for _, name := range host.Names(running) {
-			client := jsonl.ReadSmall(filepath.Join(running, name))
-			id, pid := client.Get("sessionId").View(), client.Get("pid")
-			runsParent := info.Subagent && id == info.Link.ParentID
-			if (id == info.ID || runsParent) && host.Alive(int(pid.Int())) {
-				return "Claude Code, process " + pid.Raw()
-			}
+		if pid := running.Process(filepath.Join(config, "sessions"), info); pid != "" {
+			return "Claude Code, process " + pid
 		}
 	}
 	return ""
