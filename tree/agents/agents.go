@@ -14,10 +14,11 @@ import (
 	"sess/tree/opencode"
 	"sess/tree/pi"
 	"sess/tree/prime"
+	"sess/tree/qwen"
 )
 
 // All holds every format, each dialect before the format it extends.
-var All = tree.Formats{omp.Format, prime.Format, pi.Format, codex.Format, claude.Format, opencode.Format}
+var All = tree.Formats{omp.Format, prime.Format, pi.Format, codex.Format, qwen.Format, claude.Format, opencode.Format}
 
 // Default is the format of a new session when none is named.
 var Default tree.Format = pi.Format
