@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"sess/tree"
+	"sess/tree/internal/host"
 	"sess/tree/internal/words"
 	"sess/tree/policy"
 )
@@ -72,7 +73,7 @@ func (a *Archive) Check(r *Report) {
 		r.add("lineage-cycle", wholeFile, "the session is its own ancestor", minor("the family has no root"))
 	}
 	if root := r.format.Root(info); root != "" && r.format.Traits().FolderByCwd && !info.Subagent && info.Cwd != "" {
-		if folder := r.format.Folder(info.Cwd, info.Created); folder != filepath.Base(filepath.Dir(info.Path)) {
+		if folder := r.format.Folder(info.Cwd, info.Created); !host.Holds(filepath.Join(root, folder), info.Path) {
 			f := r.add("wrong-folder", wholeFile, "a session of "+info.Cwd+" belongs in "+folder, minor(agent+" does not list it there"))
 			f.Fix = tree.Optional("sess-mv " + words.Quote(info.Cwd) + " " + words.Quote(info.Cwd))
 		}

@@ -106,6 +106,10 @@ func (p *movePlan) place(s *Summary) *Move {
 		return m
 	}
 	folder := filepath.Join(root, format.Folder(m.Cwd, s.Created))
+	// What an agent has put aside within the folder, as in an archive, stays aside.
+	if aside, ok := host.Within(filepath.Dir(s.Path), filepath.Join(root, format.Folder(s.Cwd, s.Created))); ok {
+		folder += aside
+	}
 	if isSameDir(folder, filepath.Dir(s.Path)) { // as when one is a link to the other
 		return m
 	}

@@ -49,6 +49,12 @@ func Within(path, dir string) (rest string, ok bool) {
 	return rest, ok && dir != "" && (rest == "" || rest[0] == '/' || rest[0] == '\\')
 }
 
+// Holds reports whether a path is dir, or lies below it.
+func Holds(dir, path string) bool {
+	_, ok := Within(path, dir)
+	return ok
+}
+
 // Stem is a file's name without its directory and its session extensions.
 // It takes either separator, since paths come from other machines.
 func Stem(path string) string {
