@@ -63,6 +63,9 @@ type Traits struct {
 	SkipsNulls       bool // it passes over a malformed entry
 	SendsUnsigned    bool // it replays thinking whose signature is empty
 	SendsAborted     bool // it replays replies that were aborted
+	SplitsLines      bool // it reads whole records that share a line, unless a fragment comes before them
+	JoinsRepeats     bool // it takes the records that share an id for one, with the content of all
+	AppendsBlindly   bool // it writes on in an unfinished last line, so that its next record is lost too
 
 	// CountsThinking says that the agent adds the thinking of earlier turns to the recorded usage when it decides whether to compact.
 	CountsThinking bool

@@ -122,7 +122,13 @@ func (l *loader) admit(rec *jsonl.Record) bool {
 		}
 		l.afterJunk = rec.Flaws&jsonl.Junk != 0
 	}
-	return !l.options.AsAgent || !shared
+	return !l.options.AsAgent || !shared || l.agentSplits(rec.Line)
+}
+
+// agentSplits reports whether the agent finds a record on a line that it shares with what has been read so far.
+func (l *loader) agentSplits(line int32) bool {
+	followsJunk := len(l.Junk) > 0 && l.Junk[len(l.Junk)-1].Line == line
+	return l.Format.Traits().SplitsLines && !followsJunk
 }
 
 // word is the one kept copy of a text that many entries repeat.

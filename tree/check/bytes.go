@@ -89,6 +89,9 @@ func (c *checker) junk(junk tree.Junk, text string) {
 	case c.isShared(junk.Line):
 		rule = "glued-lines"
 		message = "a fragment and a record share this line"
+	case c.traits.AppendsBlindly && junk.Flaws&jsonl.Unfinished != 0 && c.s.NeedIdle() == nil:
+		rule = "open-tail"
+		cost = serious(c.traits.Title + " writes on in this line, and the resume after that loses history")
 	case torn && junk.Flaws&jsonl.Unfinished != 0:
 		rule = "torn-tail"
 	case torn:

@@ -58,6 +58,13 @@ var Rules = []Rule{
 		Fix:      repair,
 	},
 	{
+		ID:       "open-tail",
+		Severity: Error,
+		Summary:  "the agent will write on in an unfinished last line",
+		Why:      "It resumes once. Its next record then shares the line with the fragment, and is lost with all that it links to.",
+		Fix:      repair,
+	},
+	{
 		ID:       "torn-line",
 		Severity: Error,
 		Summary:  "a line is cut short",
@@ -69,7 +76,7 @@ var Rules = []Rule{
 		ID:       "glued-lines",
 		Severity: Error,
 		Summary:  "a record shares its line",
-		Why:      "A newline is missing, so the agent drops the whole line, and with it the link to all earlier history.",
+		Why:      "A newline is missing, so most agents drop the whole line, and with it the link to all earlier history.",
 		Fix:      repair,
 	},
 	{
@@ -132,7 +139,7 @@ var Rules = []Rule{
 		ID:       "repeated-entry",
 		Severity: Warning,
 		Summary:  "entries are stored twice",
-		Why:      "The copies agree, so the agent uses the last.",
+		Why:      "The copies agree. Most agents use the last, but some send them all.",
 		Fix:      repair,
 	},
 	{
@@ -197,7 +204,7 @@ var Rules = []Rule{
 		ID:       "foreign-records",
 		Severity: Error,
 		Summary:  "another session's records were appended",
-		Why:      "The agent resumes that conversation in the place of the file's own.",
+		Why:      "The agent resumes that conversation in the place of the file's own, or refuses the file.",
 		Fix:      guess,
 	},
 
@@ -356,7 +363,7 @@ var Rules = []Rule{
 		ID:       tree.WrongName,
 		Severity: Error,
 		Summary:  "the file's name does not match its id",
-		Why:      "Codex finds a rollout by its name, and refuses one whose header disagrees.",
+		Why:      "Some agents find a session by the name of its file, and refuse one whose content disagrees.",
 		Fix:      repair,
 	},
 	{

@@ -2,7 +2,9 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
+	"sess/tree"
 	"sess/tree/internal/astray"
 	"sess/tree/internal/words"
 )
@@ -19,7 +21,8 @@ func (c *checker) skipped() {
 			found.Fix = c.fix(repair)
 		}
 	}
-	if intrusion := astray.Intruder(s); intrusion != nil {
+	isRefused := slices.ContainsFunc(s.Faults, func(f tree.Fault) bool { return f.Rule == "foreign-records" })
+	if intrusion := astray.Intruder(s); intrusion != nil && !isRefused {
 		cost := serious(agent + " resumes those, and not the " + words.Count(intrusion.Messages, "message") + " of this one")
 		c.add("foreign-records", atEntry(&s.Entries[intrusion.Root]), "the records of another session start here", cost)
 	}

@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 
 	"sess/tree"
 	"sess/tree/internal/words"
@@ -71,6 +72,9 @@ func (c *checker) ids() (conflict bool, err error) {
 		}
 		conflict = true
 		effect := c.traits.Title + " sees only this one"
+		if c.traits.JoinsRepeats {
+			effect = c.traits.Title + " sends both as one message"
+		}
 		if cycles && !c.traits.SurvivesCycle {
 			effect = "that closes a cycle, and " + c.traits.Title + " runs out of memory"
 		}
@@ -79,7 +83,11 @@ func (c *checker) ids() (conflict bool, err error) {
 	}
 	if len(repeats) > 0 {
 		message := words.Count(len(repeats), "entry") + " stored again from here on"
-		c.add("repeated-entry", atEntry(repeats[0]), message, minor(c.traits.Title+" uses the last copy"))
+		cost := minor(c.traits.Title + " uses the last copy")
+		if c.traits.JoinsRepeats && slices.ContainsFunc(repeats, func(e *tree.Entry) bool { return c.sent[s.Index(e.ID)] }) {
+			cost = minor(c.traits.Title + " sends every copy")
+		}
+		c.add("repeated-entry", atEntry(repeats[0]), message, cost)
 	}
 	return conflict, nil
 }
