@@ -90,7 +90,7 @@ func (c *converter) around(entry int, summary tree.Message) (before, after []tre
 			return nil, nil, err
 		case side == &before && m.Entry == entry && m.Role != tree.RoleSystem && m.Join("\n") == text:
 			side = &after
-		case m.Role != tree.RoleSystem && !m.Standing:
+		case m.Role != tree.RoleSystem && !m.Standing && (!m.MadeUp || side == &before): // the result may still come
 			*side = append(*side, m)
 		}
 	}

@@ -98,7 +98,7 @@ func (f field) isOpaque(v jsonl.Value) bool {
 		return true
 	}
 	holdsData := strings.HasPrefix(f.holderType, tree.Image) || f.holderType == "base64" || f.holderType == "redacted_thinking"
-	return v.IsString() && (f.key == "data" || f.key == "base64") && holdsData
+	return v.IsString() && (f.key == "data" || f.key == "base64") && (holdsData || f.holderKey == "inlineData")
 }
 
 // isSigned reports whether an object is thinking whose signature would no longer fit a changed text.

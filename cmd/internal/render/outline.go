@@ -117,7 +117,7 @@ func (o *outliner) describe(i int) (node Node, isShown bool, err error) {
 	e, marks := &o.s.Entries[i], Marks(o.s, i)
 	isLandmark := o.children[i] != 1 || len(marks) > 0
 	isNeeded := isLandmark || o.detail == Entries || e.Kind == tree.Prompt || e.Kind == tree.Compaction || e.Kind == tree.BranchSummary
-	isTraffic := e.Kind == tree.Result || e.Kind == tree.Other || e.Kind == tree.Instruction
+	isTraffic := e.Kind == tree.Result || e.Kind == tree.Other || e.Kind == tree.State || e.Kind == tree.Instruction
 	if !isNeeded && (o.detail == Turns || isTraffic) {
 		return node, false, nil
 	}
