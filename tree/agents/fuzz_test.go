@@ -24,6 +24,9 @@ func FuzzOhMyPi(f *testing.F)   { fuzz(f, "oh-my-pi/agent/sessions/*/*", "pi-fam
 func FuzzClaude(f *testing.F)   { fuzz(f, "claude-code/projects/*/*.jsonl") }
 func FuzzCodex(f *testing.F)    { fuzz(f, "codex/home/sessions/*/*/*/*") }
 func FuzzOpencode(f *testing.F) { fuzz(f, "opencode/*.json") }
+func FuzzQwen(f *testing.F) {
+	fuzz(f, "qwen/*/projects/*/chats/*", "qwen/*/projects/*/subagents/*/*.jsonl")
+}
 
 func fuzz(f *testing.F, patterns ...string) {
 	f.Setenv("HOME", f.TempDir())
@@ -72,8 +75,11 @@ func survives(t *testing.T, stored string) {
 	if plan, err := repair.Plan(load, repair.Options{Guess: true, Cwd: "/"}); !refused(err) {
 		drafts = append(drafts, plan.Draft)
 	}
-	for _, target := range []string{"pi", "claude", "codex", "opencode"} {
-		if d, _, err := convert.To(agents.All.Named(target), s, s.Head, true); target != s.Agent && !refused(err) {
+	for _, target := range agents.All {
+		if !target.Traits().Converts || target == s.Format {
+			continue
+		}
+		if d, _, err := convert.To(target, s, s.Head, true); !refused(err) {
 			drafts = append(drafts, d)
 		}
 	}

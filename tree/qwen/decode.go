@@ -104,6 +104,12 @@ func (d *decoder) Decode(sc *tree.Scan, rec *jsonl.Record) {
 	default:
 		d.message(sc, e, &f, rec.Value)
 	}
+	if session := f.session.View(); d.Mixed && session != d.Owner && session != lostSession {
+		e.Flags |= tree.Foreign
+	}
+	if rec.Line == 1 && !f.cwd.IsString() {
+		e.Flags |= tree.Malformed
+	}
 	d.InReply = sc.Subagent && e.Kind == tree.Reply
 	sc.Add(e, rec)
 }

@@ -20,6 +20,8 @@ func (format) Mend(e *tree.Entry, record jsonl.Value) (jsonl.Value, string) {
 	switch {
 	case isSkipped(e):
 		return mendLink(e, record)
+	case e.Line == 1 && !record.Get("cwd").IsString() && (e.Type == systemType || isSound(record.Get("message"))):
+		return jsonl.Set(record, "", "cwd"), "the first record names no working directory" // the writer fills it in
 	case e.Kind == tree.Compaction:
 		return mendCompaction(record), "the history that the compaction leaves is not a list of messages"
 	case !record.Get("message").IsObject():

@@ -24,6 +24,7 @@ var traits = tree.Traits{
 	Name: "qwen", Title: "Qwen Code", IDVariable: "QWEN_CODE_SESSION_ID", PolicyType: policySubtype,
 	Converts: true, Branches: true, Editable: true, FolderByCwd: true,
 	ReadsBOM: math.MaxInt64, SurvivesCycle: true, MendsPairing: true, SkipsNulls: true,
+	SplitsLines: true, JoinsRepeats: true, AppendsBlindly: true,
 	Settings: "functionCall.name functionResponse.name function_name provenance version status executionStatus execution_status " +
 		"errorType error_type event.name event.timestamp decision tool_type auth_type authType titleSource phase triggerReason " +
 		"surface agentName subagent_name subagent_type sessProvider backupFileName backupTime " +
