@@ -60,6 +60,9 @@ func (o Options) File(load Loader) (*Report, error) {
 		return nil, err
 	}
 	c.skipped()
+	if err := c.quirks(); err != nil {
+		return nil, err
+	}
 	c.request()
 	if err := c.provider(); err != nil {
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"sess/tree"
+	"sess/tree/internal/quirk"
 )
 
 // Severity orders findings. An error means that the agent loses history or fails.
@@ -199,6 +200,36 @@ var Rules = []Rule{
 		Why: "After a retry, Claude Code may write its api_error record under an old entry and go on from there. What the model did " +
 			"in between is never sent again.",
 		Fix: guess,
+	},
+	{
+		ID:       "erased-history",
+		Severity: Error,
+		Summary:  "an interrupted resume has emptied the history",
+		Why: "Gemini CLI 0.55 stores an empty history when it resumes, and then the real one. If it stops in between, the session " +
+			"goes on from nothing. The earlier lines are still there.",
+		Fix: repair,
+	},
+	{
+		ID:       quirk.DroppedPrompt,
+		Severity: Warning,
+		Summary:  "the agent takes a prompt for a command",
+		Why: "When it resumes, Gemini CLI drops each prompt that starts with / or ?, such as one about a path. Say it again, or " +
+			"ask it differently with sess-branch --before.",
+	},
+	{
+		ID:       quirk.MissingNewline,
+		Severity: Error,
+		Summary:  "the last line has no end",
+		Why:      "Gemini CLI appends to that line, and loses both records at the next resume.",
+		Fix:      repair,
+	},
+	{
+		ID:       quirk.WillBeDeleted,
+		Severity: Error,
+		Summary:  "the agent's clean-up will delete the file",
+		Why: "At each start Gemini CLI deletes the files that it cannot resume, and with any file all whose names end in the same " +
+			"eight characters. sess-ls --expiring lists those that are too old.",
+		Fix: repair,
 	},
 	{
 		ID:       "foreign-records",

@@ -21,6 +21,10 @@ func (c *checker) skipped() {
 			found.Fix = c.fix(repair)
 		}
 	}
+	for _, erasure := range astray.Erasures(s) {
+		cost := serious(agent + " resumes without the " + words.Count(erasure.Messages, "message") + " before it")
+		c.add("erased-history", onLine(erasure.Line), "a resume emptied the history here, and never wrote it back", cost)
+	}
 	isRefused := slices.ContainsFunc(s.Faults, func(f tree.Fault) bool { return f.Rule == "foreign-records" })
 	if intrusion := astray.Intruder(s); intrusion != nil && !isRefused {
 		cost := serious(agent + " resumes those, and not the " + words.Count(intrusion.Messages, "message") + " of this one")

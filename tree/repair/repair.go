@@ -10,6 +10,7 @@ import (
 	"sess/jsonl"
 	"sess/tree"
 	"sess/tree/check"
+	"sess/tree/internal/quirk"
 	"sess/tree/internal/words"
 )
 
@@ -74,7 +75,7 @@ func Plan(load check.Loader, options Options) (*Result, error) {
 	p.Draft.Mends = true
 	p.removed = make([]bool, len(p.Entries))
 	p.Draft.SetMode(tree.AsCopy)
-	for _, phase := range []func() error{p.header, p.records, p.ids, p.links, p.request, p.provider} {
+	for _, phase := range []func() error{p.header, p.quirks, p.records, p.ids, p.links, p.request, p.provider} {
 		if err := phase(); err != nil {
 			p.Close()
 			return nil, err
@@ -189,6 +190,17 @@ func (p *planner) header() error {
 			Try("sess-repair --guess --cwd DIR %s", words.Quote(p.Path))
 	}
 	return nil
+}
+
+// quirks reports what any new form of the file is free of.
+func (p *planner) quirks() error {
+	found, err := quirk.Of(p.Session)
+	for _, q := range found {
+		if q.Repair != "" {
+			p.report(max(q.Line, 1), "%s", q.Repair)
+		}
+	}
+	return err
 }
 
 // records mends text and fields, one record at a time.

@@ -44,6 +44,20 @@ func (p *planner) takeInSkipped() {
 	}
 }
 
+// takeInErased puts each conversation that was erased in front of the one that followed it.
+func (p *planner) takeInErased() {
+	for _, erasure := range astray.Erasures(p.Session) {
+		p.report(erasure.Line, "brought back %s that a resume had erased", words.Count(erasure.Messages, "message"))
+		if erasure.Root != tree.None {
+			p.hang(erasure.Root, erasure.Tip)
+			continue
+		}
+		p.Head = erasure.Tip
+		p.Draft.Head = erasure.Tip
+		p.Draft.Items[erasure.Tip].Changed()
+	}
+}
+
 // hang gives an entry another parent, in the draft and in the view that later phases have.
 func (p *planner) hang(i, parent int) {
 	it := &p.Draft.Items[i]

@@ -88,6 +88,7 @@ func (p *planner) links() error {
 		p.returnTo(hidden)
 	}
 	p.takeInSkipped()
+	p.takeInErased()
 	promptAbove := ancestry.Nearest(p.Parent, func(i int) bool { return p.Entries[i].Kind == tree.Prompt })
 	for i := range p.Entries {
 		if !p.LostTarget(i) {
