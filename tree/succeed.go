@@ -141,6 +141,12 @@ func (out *splicer) recordForRecord(old *jsonl.File, was []jsonl.Span, rendered 
 	out.copy(old, done, end)
 }
 
+// startsLine is false for an entry that is a part of a larger record.
+func (s *Session) startsLine(e *Entry) bool {
+	before, _ := s.Files[0].Bytes(jsonl.Span{Off: max(e.Off-1, 0), Len: 1}) // copying it will report a failure
+	return e.Off == 0 || before == "\n"
+}
+
 // junkByEntry puts each damaged line before the first entry that followed it.
 func (out *splicer) junkByEntry(s, rendered *Session, end int64) {
 	var done int64
@@ -153,7 +159,7 @@ func (out *splicer) junkByEntry(s, rendered *Session, end int64) {
 	}
 	for i := range rendered.Entries {
 		e := &rendered.Entries[i]
-		if was := s.Index(e.ID); was != None {
+		if was := s.Index(e.ID); was != None && rendered.startsLine(e) {
 			out.copy(rendered.Files[0], done, e.Off)
 			done = e.Off
 			writeJunkBefore(s.Entries[was].Off)

@@ -54,6 +54,11 @@ func isPackedCopy(path string) bool {
 	return false
 }
 
+// A sessionNamer is a format whose agent goes by the name of a file, so that most need not be opened.
+type sessionNamer interface {
+	MayHold(name, id string) bool
+}
+
 // hasRival reports whether another file in the same directory holds the session too, or might.
 func hasRival(format Format, info *Info) bool {
 	dir := filepath.Dir(info.Path)
@@ -62,12 +67,15 @@ func hasRival(format Format, info *Info) bool {
 		if path == info.Path || host.Stem(name) == name {
 			return false
 		}
+		if namer, ok := format.(sessionNamer); ok && !namer.MayHold(name, info.ID) {
+			return false
+		}
 		other, err := Open(path, Formats{format}, LoadOptions{})
 		if err != nil {
 			return errors.Is(err, fs.ErrPermission)
 		}
 		other.Close()
-		return other.ID == info.ID
+		return other.ID == info.ID && !other.Superseded
 	})
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/internal/cleanup"
 	"sess/tree/internal/words"
 	"sess/tree/policy"
 	"sess/tree/store/internal/index"
@@ -71,6 +72,13 @@ func (im *importer) additionOf(in *Import, p *pair) (add addition, err error) {
 	}
 	if numberer, numbers := in.Format.(tree.Numberer); numbers {
 		add.records = numberer.Renumber(p.stored, add.records)
+	}
+	if len(add.records) > 0 {
+		remedy, err := judgeLoaded(cleanup.Grows, p.stored.Path, p.incoming)
+		if err != nil {
+			return add, err
+		}
+		add.records = append(add.records, remedy.Records...)
 	}
 	if p.stored.Cwd == in.Source.Cwd || p.stored.Cwd == "" {
 		add.from, add.asBytes = im.lacksOnlyBytes(in, p.stored)

@@ -8,6 +8,7 @@ import (
 	"sess/jsonl"
 	"sess/tree"
 	"sess/tree/hook"
+	"sess/tree/internal/cleanup"
 	"sess/tree/internal/words"
 )
 
@@ -135,6 +136,9 @@ func appendable(s *tree.Session) error {
 		return tree.Errorf(tree.Unusable, s.Path, "cannot append to a compressed file").
 			Try("decompress it, or work on a fork: sess-branch %s", path)
 	}
+	if cleaner, cleans := s.Format.(cleanup.Cleaner); cleans {
+		return cmp.Or(s.NeedHeader(), cleaner.NeedLog(s))
+	}
 	return s.NeedHeader()
 }
 
@@ -156,6 +160,9 @@ func (st *Store) amend(tx *jsonl.Transaction, s *tree.Session, change tree.Note)
 		return appendApart(tx, path, records)
 	}
 	if err := appendable(s); err != nil {
+		return err
+	}
+	if err := keepAlive(tx, s); err != nil {
 		return err
 	}
 	return st.appendUnderHead(tx, path, change)

@@ -61,7 +61,7 @@ func (job *Job) createCompanion(tx *jsonl.Transaction) error {
 		stored, _ = host.ReadSmall(tree.CompanionOf(job.Format, &job.Source.Info)) // it may have none
 	}
 	content, err := job.companionFrom(stored)
-	if err != nil {
+	if err != nil || content == "" { // there may be nothing to tell
 		return err
 	}
 	return tx.Create(job.companion(), jsonl.Content(content))

@@ -25,9 +25,10 @@ type Job struct {
 	Bytes         int64 // the size of what was written, or would be
 
 	event    hook.Event
-	parks    bool // it is one of many, so its source is closed whenever it is not being read
-	verbatim bool // it is the bytes of its source
-	replaces bool // a fragment at its path is removed first
+	ending   []jsonl.Value // records without which the agent would delete the file
+	parks    bool          // it is one of many, so its source is closed whenever it is not being read
+	verbatim bool          // it is the bytes of its source
+	replaces bool          // a fragment at its path is removed first
 
 	lacksShared bool // a file that it shares with other sessions was not to be had
 }
@@ -117,13 +118,17 @@ func (st *Store) plan(taken map[string]bool, request Request, jobs []*Job) error
 		if err := st.govern(request.Reason, job); err != nil {
 			return err
 		}
+		if err := st.safeguard(job); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
 func (st *Store) place(request Request, job *Job) (err error) {
+	isGiven := job.Path != ""
 	switch {
-	case job.Path != "":
+	case isGiven:
 	case request.Output != "":
 		job.Path = request.Place(fileName(job.Draft))
 	case request.Reason == ReasonNew || request.Reason == ReasonImport:
@@ -131,8 +136,13 @@ func (st *Store) place(request Request, job *Job) (err error) {
 	default:
 		job.Path, err = st.placeDerived(job.Draft)
 	}
-	if err != nil || job.Path == Stream || !job.Native() {
+	if err != nil || job.Path == Stream {
 		return err
+	}
+	isChosen := !isGiven && filepath.Base(job.Path) == fileName(job.Draft) && filepath.Base(request.Output) != fileName(job.Draft)
+	job.Path = st.nameApart(job.Path, job.ID, isChosen)
+	if !job.Native() {
+		return nil
 	}
 	if missing := job.addShared(); missing != nil {
 		st.Warn(missing)
@@ -188,7 +198,7 @@ func (st *Store) writeSession(tx *jsonl.Transaction, job *Job) error {
 	if job.verbatim {
 		return tx.Create(job.Path, job.counted(writeContent(job.Source.Files[0])))
 	}
-	return tx.Create(job.Path, job.counted(jsonl.Compressed(job.Path, job.Render)))
+	return tx.Create(job.Path, job.counted(jsonl.Compressed(job.Path, job.ended(job.Render))))
 }
 
 func (job *Job) sideFiles() []Extra {

@@ -53,7 +53,7 @@ func (st *Store) PlanMove(from, to string) (pending []*Move, err error) {
 	for _, s := range sessions {
 		m := p.moves[s.Path]
 		m.To = p.sideDirs.follow(m.To)
-		if enclosing(s.Path, p.staying) != "" {
+		if enclosing(s.Path, p.staying) != "" || p.isStranded(s, m) {
 			m.Cwd = s.Cwd
 		}
 	}
@@ -67,6 +67,13 @@ func (st *Store) PlanMove(from, to string) (pending []*Move, err error) {
 		}
 	}
 	return pending, nil
+}
+
+// isStranded reports whether a subagent lies in a folder that stays its old project's, with no session to take it along.
+func (p *movePlan) isStranded(s *Summary, m *Move) bool {
+	format := p.st.Formats.Named(s.Agent)
+	_, finds := format.(folderFinder)
+	return finds && s.Subagent && m.To == s.Path && format.Root(&s.Info) != ""
 }
 
 // newCwd is where a working directory is after the move.
@@ -102,6 +109,11 @@ func (p *movePlan) place(s *Summary) *Move {
 	_, inProject := host.Within(s.Cwd, p.from)
 	misfiled := inProject && p.from == p.to // a move to the same place puts sessions into their folders
 	root := format.Root(&s.Info)
+	finder, finds := format.(folderFinder)
+	if finds && s.Superseded { // beside the file that has replaced it, it could only do harm
+		m.Cwd = s.Cwd
+		return m
+	}
 	if (m.Cwd == s.Cwd && !misfiled) || s.Subagent || format.Traits().Frozen || root == "" {
 		return m
 	}
@@ -109,6 +121,9 @@ func (p *movePlan) place(s *Summary) *Move {
 	// What an agent has put aside within the folder, as in an archive, stays aside.
 	if aside, ok := host.Within(filepath.Dir(s.Path), filepath.Join(root, format.Folder(s.Cwd, s.Created))); ok {
 		folder += aside
+	}
+	if finds {
+		folder = filepath.Join(root, finder.FolderIn(root, m.Cwd, nil))
 	}
 	if isSameDir(folder, filepath.Dir(s.Path)) { // as when one is a link to the other
 		return m
@@ -118,7 +133,7 @@ func (p *movePlan) place(s *Summary) *Move {
 		p.staying[m.sideDir] = s.Path
 		return m
 	}
-	m.To = filepath.Join(folder, filepath.Base(s.Path))
+	m.To = p.st.nameApart(filepath.Join(folder, filepath.Base(s.Path)), s.ID, true)
 	m.writeTo = m.To
 	if to := format.SideDir(m.To, s.ID); m.sideDir != "" && to != m.sideDir && (exists(m.sideDir) || exists(to)) {
 		p.sideDirs[m.sideDir] = to

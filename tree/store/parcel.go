@@ -99,7 +99,10 @@ func (im *importer) placeFromVault(in *Import) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	folder := folderOf(in.Draft)
+	if _, finds := in.Format.(folderFinder); finds { // another machine's folder means nothing here
+		return "", nil
+	}
+	folder := folderOf("", in.Draft)
 	root, inLayout := strings.CutSuffix(usual, string(filepath.Separator)+filepath.Join(folder, fileName(in.Draft)))
 	store, below, _ := strings.Cut(in.vaultPath, string(filepath.Separator))
 	below = vault.PlainName(below)

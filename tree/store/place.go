@@ -22,11 +22,20 @@ func SafeName(id string) string {
 func fileName(d *tree.Draft) string { return d.Format.FileName(SafeName(d.ID), d.Created) }
 
 func inLayout(root string, d *tree.Draft) string {
-	return filepath.Join(root, folderOf(d), fileName(d))
+	return filepath.Join(root, folderOf(root, d), fileName(d))
+}
+
+// A folderFinder is a format whose folders are looked up in each store. Only the folder tells a session's working directory.
+type folderFinder interface {
+	// FolderIn is [tree.Layout.Folder] for one store. Source, which may be nil, is the session that a new one is made from.
+	FolderIn(root, cwd string, source *tree.Session) string
 }
 
 // folderOf goes by the working directory. A file that names none yet belongs in a folder like its source's.
-func folderOf(d *tree.Draft) string {
+func folderOf(root string, d *tree.Draft) string {
+	if finder, finds := d.Format.(folderFinder); finds {
+		return finder.FolderIn(root, d.Cwd, d.Source)
+	}
 	if s := d.Source; d.Cwd == "" && s != nil && d.Native() {
 		if dir := filepath.Dir(s.Path); s.Format.Root(&s.Info) == filepath.Dir(dir) {
 			return filepath.Base(dir)

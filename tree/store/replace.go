@@ -131,12 +131,15 @@ func (job *Job) trySides() error {
 
 // supersede puts the job's file in the place of its source's, whose real path is file. Of to, it takes where both go, and KeepTime.
 func supersede(tx *jsonl.Transaction, job *Job, file string, to jsonl.Replacement) error {
+	if err := job.safeguardSuccessor(); err != nil {
+		return err
+	}
 	s := job.Source
 	r := job.Succession()
 	r.Path = to.Path
 	r.Backup = to.Backup
 	r.KeepTime = to.KeepTime
-	r.Write = job.counted(r.Write)
+	r.Write = job.counted(job.ended(r.Write))
 	old := *r.Old
 	old.Path = file
 	r.Old = &old

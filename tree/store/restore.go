@@ -7,6 +7,7 @@ import (
 	"sess/tree"
 	"sess/tree/agents"
 	"sess/tree/hook"
+	"sess/tree/internal/cleanup"
 	"sess/tree/internal/host"
 	"sess/tree/policy"
 	"sess/tree/store/internal/trash"
@@ -57,7 +58,9 @@ func Pick(all []*Trashed, selectors []string) (picked []*Trashed, err error) {
 // together reports whether two items are files of one session, such as one that has replaced the other, and not two copies of it.
 func together(a, b *Trashed) bool {
 	format := agents.All.Named(a.Agent)
-	return a == b || (a.ID == b.ID && a.Removed == b.Removed && format != nil && format.Traits().Refers)
+	_, cleans := format.(cleanup.Cleaner)
+	hasSeveralFiles := cleans || (format != nil && format.Traits().Refers)
+	return a == b || (a.ID == b.ID && a.Removed == b.Removed && hasSeveralFiles)
 }
 
 // Restore puts items back, with the descendants that were removed with them
@@ -75,12 +78,19 @@ func (st *Store) Restore(all, items []*Trashed, dryRun bool) ([]*Trashed, error)
 			return nil, tree.Errorf(tree.Refused, items[i].Path, "a file is in the way").Try("move it away first")
 		}
 	}
+	remedies, err := st.judgeReturns(items)
+	if err != nil {
+		return nil, err
+	}
 	if dryRun {
 		return items, nil
 	}
 	var events []hook.Event
-	err := trash.Open().Transact(func(tx *jsonl.Transaction) error {
-		for _, item := range items {
+	err = trash.Open().Transact(func(tx *jsonl.Transaction) error {
+		for i, item := range items {
+			if err := prepareReturn(tx, item, remedies[i]); err != nil {
+				return err
+			}
 			if err := trash.TakeOut(tx, item); err != nil {
 				return err
 			}

@@ -40,6 +40,7 @@ type Store struct {
 	index     *index.Index // opened when first needed
 	known     *lineage.Finder
 	policies  policy.Resolver
+	planned   map[string]string                // the ids of the sessions that were placed where an agent cleans up, by their paths
 	subagents map[string]map[string][]*Summary // by the archive that they lie in, then by their parent's id
 	streams   struct {
 		sync.Mutex
@@ -61,6 +62,7 @@ func New(options Options) *Store {
 	if st.Formats == nil {
 		st.Formats = agents.All
 	}
+	st.planned = map[string]string{}
 	st.streams.open = map[string]*jsonl.File{}
 	st.forgetLineage()
 	return st

@@ -7,6 +7,7 @@ import (
 
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/internal/cleanup"
 	"sess/tree/internal/host"
 	"sess/tree/store/internal/vault"
 )
@@ -15,6 +16,9 @@ import (
 
 // mayStayVerbatim reports whether nothing is to be changed in a pulled session.
 func (im *importer) mayStayVerbatim(in *Import) bool {
+	if _, cleans := in.Format.(cleanup.Cleaner); cleans { // as it is, it may look old enough to delete
+		return false
+	}
 	return im.options.puller != nil && len(in.Drop) == 0 && in.Mode().KeepsIdentity() && in.MoveCwd == nil
 }
 

@@ -13,6 +13,7 @@ import (
 	"sess/jsonl"
 	"sess/tree"
 	"sess/tree/agents"
+	"sess/tree/store"
 )
 
 // ReadText reads a file that a flag names, or standard input for "-".
@@ -40,6 +41,9 @@ func SaveText(tx *jsonl.Transaction, path, text string) error {
 	if s, err := tree.Open(path, agents.All, tree.LoadOptions{}); err == nil {
 		s.Close()
 		return tree.Errorf(tree.Refused, path, "that would overwrite a session").Try("name another file")
+	}
+	if err := store.NeedUnswept(host.AbsDir(path)); err != nil {
+		return err
 	}
 	return tx.Overwrite(host.RealDir(host.AbsDir(path)), jsonl.Content(text))
 }

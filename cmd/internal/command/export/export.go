@@ -79,6 +79,9 @@ func (c *command) document(app *cli.App, s *tree.Session, at int, whole bool) er
 		return c.render(app, app.Out, s, at, whole)
 	}
 	path := request.Place(store.SafeName(s.ID) + extensions[c.To])
+	if err := store.NeedUnswept(path); err != nil {
+		return err
+	}
 	row := cli.Written{Path: path, ID: s.ID, Parent: tree.Optional(s.Path), Entry: tree.Optional(s.IDOf(at))}
 	if !c.DryRun {
 		if err := c.save(app, row.Path, s, at, whole); err != nil {

@@ -108,6 +108,9 @@ func (b *Bin) Put(tx *jsonl.Transaction, item *Item) error {
 	return nil
 }
 
+// FileOf is where the trash keeps an item's session.
+func FileOf(item *Item) string { return item.at(fileName) }
+
 func (item *Item) at(name string) string { return filepath.Join(item.dir, name) }
 
 // sweep removes the directories of items that are gone, or that a killed command had only begun.
