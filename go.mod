@@ -18,6 +18,7 @@ require (
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/segmentio/asm v1.2.1
 	github.com/tidwall/gjson v1.21.3
+	github.com/tidwall/jsonc v0.3.3
 	github.com/yuin/goldmark/v2 v2.1.17
 	golang.org/x/image v0.48.0
 	golang.org/x/sys v0.50.0

@@ -27,6 +27,7 @@ func FuzzOpencode(f *testing.F) { fuzz(f, "opencode/*.json") }
 func FuzzQwen(f *testing.F) {
 	fuzz(f, "qwen/*/projects/*/chats/*", "qwen/*/projects/*/subagents/*/*.jsonl")
 }
+func FuzzGemini(f *testing.F) { fuzz(f, "gemini/home/tmp/*/chats/session-*") }
 
 func fuzz(f *testing.F, patterns ...string) {
 	f.Setenv("HOME", f.TempDir())
