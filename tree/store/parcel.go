@@ -121,7 +121,8 @@ func (im *importer) placeFromVault(in *Import) (string, error) {
 	followsCwd := in.Format.Folder("/a", in.Created) != in.Format.Folder("/b", in.Created)
 	if _, inFolder, ok := strings.Cut(below, string(filepath.Separator)); ok && followsCwd {
 		if in.MoveCwd != nil || !in.Format.Traits().FolderByCwd {
-			below = filepath.Join(folder, inFolder)
+			project, _, _ := strings.Cut(folder, string(filepath.Separator)) // any further levels are in inFolder
+			below = filepath.Join(project, inFolder)
 		}
 	}
 	return filepath.Join(root, below), nil
