@@ -72,18 +72,34 @@ export const fromCodex = (items) => items.flatMap((item) => {
   return blocks(item.content ?? item.output).flatMap((b) => (b.type === "input_image" ? ["image"] : said(item.role ?? "user", b.text)));
 });
 
+// Qwen Code sends the texts of neighbouring replies as one, before their calls. Its own reminders cannot be told from stored ones.
+export function asQwenSends(lines) {
+  const sent = [];
+  let reply = 0; // where the lines of the latest reply start
+  for (const line of lines.filter((text) => !text.startsWith("user: <system-reminder>"))) {
+    const words = /^assistant: ([^]*)/.exec(line)?.[1].replace(/\s+/g, "");
+    if (words === undefined) sent.push(line);
+    else if (sent[reply]?.startsWith("assistant: ")) sent[reply] += words;
+    else sent.splice(reply, 0, `assistant: ${words}`);
+    if (words === undefined && !line.startsWith("call ")) reply = sent.length;
+  }
+  return sent;
+}
+
 // request gives a stored session to its real agent, and returns the messages that the model got.
 function request(file, { agent, id }) {
   const home = (folder) => file.slice(0, file.lastIndexOf(`/${folder}/`));
   switch (agent) {
     case "claude": return JSON.parse(tool("claude-replay", ["--raw", home("projects"), scratch(), id]));
     case "codex": return JSON.parse(tool("codex-replay", ["--history", home("sessions"), id]));
+    case "qwen": return JSON.parse(tool("qwen-replay", ["--history", file]));
     default: return JSON.parse(tool(`${agent === "oh-my-pi" ? "omp" : agent}-replay`, [file]));
   }
 }
 
 const history = (agent, got) => {
   if (agent === "claude") return fromClaude(withoutReminders(got));
+  if (agent === "qwen") return asQwenSends(fromChat(got));
   return agent === "codex" ? fromCodex(got) : fromChat(got).slice(0, -1);
 };
 
@@ -127,7 +143,7 @@ function withoutAttachments(file, lines, request) {
 export function compare(file) {
   const [row] = rows(sess("ls", "--json", file));
   const before = context(file); // pi appends to the file
-  const lines = fromContext(before);
+  const lines = row.agent === "qwen" ? asQwenSends(fromContext(before)) : fromContext(before);
   const got = request(file, row);
   const shown = row.agent === "claude" ? withoutAttachments(file, lines, got) : lines;
   return { shown, sent: [...history(row.agent, got), ...changedResults(before.messages, got)] };

@@ -11,6 +11,9 @@ const settings = {
   privacy: { usageStatisticsEnabled: false },
   telemetry: { enabled: false },
   memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
+  // A model that takes images and any length, so that the history is sent as it is stored.
+  model: { generationConfig: { contextWindowSize: 10_000_000, modalities: { image: true }, splitToolMedia: false } },
+  context: { clearContextOnIdle: { toolResultsThresholdMinutes: -1, toolResultsTotalCharsThreshold: -1 } },
   security: { auth: { selectedType: "openai" } },
 };
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 // @ts-check
-// Runs a command with the pinned pi, omp, claude, codex and opencode on its PATH, all pointed at a
+// Runs a command with the pinned agents on its PATH, all pointed at a
 // stand-in model on loopback, and prints the requests that the model got, one on each line.
 //   stand-in.mjs [--terminal | --calls JSON] HOME COMMAND [ARG...]
 // Each agent knows the models stand-in and costly, and takes costly unless it is told otherwise. Codex is
@@ -48,13 +48,14 @@ function put(name, content) {
  */
 const shellLine = (words) => words.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
 
-const { PI_PREFIX, OMP_PREFIX, CLAUDE_BIN = "", CODEX_BIN = "", OPENCODE_BIN = "" } = process.env;
+const { PI_PREFIX, OMP_PREFIX, CLAUDE_BIN = "", CODEX_BIN = "", OPENCODE_BIN = "", QWEN_BIN = "" } = process.env;
 const agents = {
   pi: [`${PI_PREFIX}/node_modules/.bin/pi`],
   omp: [`${OMP_PREFIX}/node_modules/@oven/bun-linux-x64/bin/bun`, `${OMP_PREFIX}/node_modules/@oh-my-pi/pi-coding-agent/dist/cli.js`],
   claude: [CLAUDE_BIN],
   codex: [CODEX_BIN],
   opencode: [OPENCODE_BIN],
+  qwen: [process.execPath, QWEN_BIN],
 };
 for (const [name, words] of Object.entries(agents)) put(`bin/${name}`, `#!/bin/sh\nexec ${shellLine(words)} "$@"\n`);
 
@@ -81,6 +82,13 @@ features = { plugins = false, apps = false, shell_snapshot = false, daemon_auto_
 projects = { ${JSON.stringify(process.cwd())} = { trust_level = "trusted" } }
 model_providers.mock = { name = "mock", base_url = "${url}/v1", wire_api = "responses", request_max_retries = 0, stream_max_retries = 0 }
 `);
+put(".qwen/settings.json", {
+  general: { enableAutoUpdate: false },
+  privacy: { usageStatisticsEnabled: false },
+  memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false },
+  model: { name: "costly" },
+  security: { auth: { selectedType: "openai", apiKey: "none", baseUrl: `${url}/v1` } },
+});
 // opencode gives a model with such a name as the second apply_patch, in the place of edit and write.
 const models = { "stand-in": {}, "gpt-5-stand-in": {} };
 const opencode = { provider: { local: { npm: "@ai-sdk/openai-compatible", options: { baseURL: `${url}/v1`, apiKey: "none" }, models } } };
