@@ -34,6 +34,12 @@ type Traits struct {
 	Refers      bool // a file may take the start of its history from another, which is then among its Bases
 	Converts    bool // sess can write it from the session of any other agent
 
+	// OwnFolder says that each session has a folder to itself, which is named by its id and is its side directory.
+	// [Layout.FileName] then starts with that folder, and the files of all sessions may have the same name.
+	OwnFolder bool
+	// Transient lists, with spaces between them, patterns for the side files that only a running agent has use for, such as locks.
+	Transient string
+
 	// OwnRoles lists, with spaces between them, the roles of messages that only this agent has.
 	OwnRoles string
 	// CommandMark is in the stored text of each prompt that [Unwrap] turns back into a slash command, such as /skill:NAME ARGS.

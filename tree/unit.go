@@ -24,6 +24,8 @@ func SideDirOf(format Format, info *Info) string {
 	isNamedFor := func(path string) bool { return strings.HasSuffix(host.Stem(path), info.ID) }
 	var owns bool
 	switch {
+	case format.Traits().OwnFolder:
+		owns = !isPackedCopy(info.Path)
 	case !isNamedFor(dir): // a name that anything could have counts only within another session's directory
 		owns = info.Subagent && hasNamesake(filepath.Dir(info.Path))
 	case host.Stem(info.Path) == filepath.Base(dir):
@@ -108,7 +110,7 @@ func SidesOf(format Format, info *Info) (Sides, error) {
 			return err
 		case backup.Of(path) != "" && entry.IsDir():
 			return fs.SkipDir
-		case entry.IsDir() || backup.Of(path) != "":
+		case entry.IsDir() || backup.Of(path) != "" || !isSideFile(format, info, path):
 		case entry.Type().IsRegular() && name != "":
 			sides.Files = append(sides.Files, name)
 		default:
@@ -117,6 +119,16 @@ func SidesOf(format Format, info *Info) (Sides, error) {
 		return nil
 	})
 	return sides, err
+}
+
+// isSideFile is false for the other files that a side directory may hold: the session itself, its companion, and locks.
+func isSideFile(format Format, info *Info, path string) bool {
+	for pattern := range strings.FieldsSeq(format.Traits().Transient) {
+		if matches, _ := filepath.Match(pattern, filepath.Base(path)); matches {
+			return false
+		}
+	}
+	return path != info.Path && path != CompanionOf(format, info)
 }
 
 // Path is where a side file is.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/alecthomas/kong"
@@ -58,7 +57,7 @@ func (o *options) run() (clean bool, err error) {
 
 // dice depend on the file's name alone, so that a run over one file repeats what a run over many did with it.
 func (o *options) dice(path string) *rand.Rand {
-	return rand.New(rand.NewPCG(o.Seed, tree.UsageKey(filepath.Base(path))))
+	return rand.New(rand.NewPCG(o.Seed, tree.UsageKey(store.NameOf(path))))
 }
 
 type totals struct{ sessions, written, judged, violations, broken int }

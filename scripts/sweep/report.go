@@ -29,7 +29,7 @@ func (t *trial) report() string {
 
 // portable makes a command run in any empty directory, where each result is a file named after its step.
 func (t *trial) portable(text string) string {
-	result := regexp.MustCompile(regexp.QuoteMeta(t.scratch) + `/(out-\d+)(/[\w.-]+)?`)
+	result := regexp.MustCompile(regexp.QuoteMeta(t.scratch) + `/(out-\d+)(/[\w.-]+)*`)
 	return printable(strings.ReplaceAll(result.ReplaceAllString(text, "./$1.jsonl"), t.scratch, "."))
 }
 

@@ -54,7 +54,7 @@ func (st *Store) running(format tree.Format) (string, error) {
 	}
 	// A file of that id under --dir may be a mere copy, so the agent's own directories come first.
 	for _, dirs := range [][]string{own, {st.Dir}} {
-		named := slices.DeleteFunc(st.Walk(dirs, nil), func(f File) bool { return !strings.Contains(filepath.Base(f.Path), id) })
+		named := slices.DeleteFunc(st.Walk(dirs, nil), func(f File) bool { return !strings.Contains(NameOf(f.Path), id) })
 		isOther := func(s *Summary) bool { return s.Agent != traits.Name || s.ID != id || s.Superseded }
 		found := slices.DeleteFunc(st.known.Learn(named), isOther)
 		slices.SortFunc(found, Newest)

@@ -61,7 +61,7 @@ func (im *importer) survey(imports []*Import) (err error) {
 
 // isOwnName tells a session from a spare copy of it.
 func isOwnName(s *Summary) bool {
-	return filepath.Ext(s.Path) == ".jsonl" && strings.HasSuffix(host.Stem(s.Path), s.ID)
+	return filepath.Ext(s.Path) == ".jsonl" && strings.HasSuffix(stemOf(s.Path), s.ID)
 }
 
 func (im *importer) decideUnit(unit []*Import) error {

@@ -89,7 +89,7 @@ func storeName(stores []tree.Store, root string) string {
 
 // placeApart is a path that no other file of this machine has.
 func (p *parcel) placeApart(salt string) string {
-	return filepath.Join(elsewhere, fmt.Sprintf("%016x", hashing.Key(filepath.Dir(p.Path), salt)), filepath.Base(p.Path))
+	return filepath.Join(elsewhere, fmt.Sprintf("%016x", hashing.Key(filepath.Dir(p.Path), salt)), NameOf(p.Path))
 }
 
 // placeFromVault is where a pulled session goes: to the path that it had, as far as this machine's agent would look there.
@@ -109,7 +109,7 @@ func (im *importer) placeFromVault(in *Import) (string, error) {
 	if !in.verbatim {
 		below = strings.TrimSuffix(below, ".gz")
 	}
-	isOwnName := strings.HasSuffix(host.Stem(below), in.ID) || len(in.Source.Bases) > 0 || in.Source.Subagent
+	isOwnName := strings.HasSuffix(stemOf(below), in.ID) || len(in.Source.Bases) > 0 || in.Source.Subagent
 	if !inLayout || store == elsewhere || !filepath.IsLocal(below) || !isOwnName {
 		return "", nil
 	}

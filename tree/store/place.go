@@ -95,7 +95,7 @@ func (st *Store) placeDerived(d *tree.Draft) (string, error) {
 	case !onDisk || !d.Native() || st.InVault(s.Path):
 		return st.placeInStore(d)
 	}
-	beside := filepath.Join(filepath.Dir(s.Path), fileName(d))
+	beside := filepath.Join(folderHolding(s.Path), fileName(d))
 	root := s.Format.Root(&s.Info)
 	switch {
 	case root == "" && (d.MoveCwd == nil || st.holds(s.Path) || len(d.Format.Stores()) == 0):

@@ -51,6 +51,8 @@ func (st *Store) Resolve(selector string) (path, entry string, err error) {
 		case err == nil && !info.IsDir():
 			path, err = filepath.Abs(way.session)
 			return path, way.entry, err
+		case err == nil && sessionIn(way.session) != "":
+			return sessionIn(way.session), way.entry, nil
 		case os.IsPermission(err):
 			return "", "", err
 		}

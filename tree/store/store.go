@@ -126,10 +126,11 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// enclosing is the one among the keys of dirs that holds path, or "".
+// enclosing is the one among the keys of dirs that holds path, or "". One whose value is that path is its own, and does not count.
 func enclosing(path string, dirs map[string]string) string {
+	file := path
 	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
-		if _, ok := dirs[dir]; ok {
+		if owner, ok := dirs[dir]; ok && owner != file {
 			return dir
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -57,7 +56,7 @@ func (s *Shard) UnmarshalText(text []byte) error {
 
 // Has reports whether a file is in the shard. It goes by the file's name alone, so that every machine agrees.
 func (s Shard) Has(path string) bool {
-	return s.count == 0 || tree.UsageKey(filepath.Base(path))%s.count == s.index-1
+	return s.count == 0 || tree.UsageKey(store.NameOf(path))%s.count == s.index-1
 }
 
 // Archive holds the flags of a command that works through many sessions.

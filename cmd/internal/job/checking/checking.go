@@ -88,13 +88,13 @@ func (q *Query) checkFiles(st *store.Store, files []store.File) (reports []*chec
 		}
 	})
 	// In a directory, a file that is no session is a finding only if it is named like one.
-	sessionName := regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\.jsonl`)
+	sessionName := regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}([/\\].*)?\.jsonl`)
 	for i, f := range files {
 		switch {
 		case errs[i] == nil:
 			reports = append(reports, results[i])
 			sessions = append(sessions, &results[i].Info)
-		case store.IsForeign(errs[i]) && (f.Named || !sessionName.MatchString(filepath.Base(f.Path))):
+		case store.IsForeign(errs[i]) && (f.Named || !sessionName.MatchString(store.NameOf(f.Path))):
 			st.PassOver(f, errs[i], &failure)
 		default:
 			reports = append(reports, options.Failed(f.Path, errs[i]))

@@ -60,10 +60,11 @@ func (m *Masking) maskedSide(job *store.Job, name string) store.Extra {
 	}
 	return store.Extra{
 		Path: func(session string) string {
-			if session == store.Stream {
+			dir := job.Format.SideDir(session, job.ID)
+			if session == store.Stream || dir == "" {
 				return ""
 			}
-			return filepath.Join(job.Format.SideDir(session, job.ID), name)
+			return filepath.Join(dir, name)
 		},
 		Write: func(w io.Writer) error {
 			stored, err := os.ReadFile(source)
