@@ -23,6 +23,8 @@ type Facts struct {
 	Name    string
 	HasName bool   // the user has set or cleared the name
 	Renamed Millis // the latest time at which that can have been
+
+	Unopenable string // why the agent refuses the session for this file
 }
 
 // A CompanionEdit is what a companion is to tell.
@@ -35,6 +37,8 @@ type CompanionEdit struct {
 	Stored string
 	// DropsPowers asks to leave out of Stored what would grant anything here.
 	DropsPowers bool
+	// Masker, if set, is for each free text that the result holds, whether that comes from the facts or from Stored.
+	Masker interface{ Mask(text string) string }
 }
 
 // CompanionOf is [Accompanied.Companion] for any format.
@@ -61,6 +65,7 @@ func FactsOf(format Format, info *Info) Facts {
 // Learn takes over the facts that are set.
 func (i *Info) Learn(facts Facts) {
 	i.Cwd = cmp.Or(facts.Cwd, i.Cwd)
+	i.Unopenable = cmp.Or(i.Unopenable, facts.Unopenable)
 	if facts.HasName || (facts.Name != "" && !i.HasName) {
 		i.Name = facts.Name
 		i.HasName = facts.HasName

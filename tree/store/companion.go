@@ -29,7 +29,7 @@ func (job *Job) companion() string {
 }
 
 // facts are what the job's companion is to tell.
-func (job *Job) facts() (facts tree.Facts, err error) {
+func (job *Job) facts() (facts tree.Facts) {
 	switch {
 	case job.Name != "":
 		facts = tree.Facts{Name: job.Name, HasName: true, Renamed: tree.Now()}
@@ -37,21 +37,27 @@ func (job *Job) facts() (facts tree.Facts, err error) {
 		facts = tree.Facts{Name: job.Source.Name, HasName: job.Source.HasName, Renamed: job.Source.Renamed}
 	}
 	facts.Cwd = job.Cwd
-	if job.EditSide != nil || job.EditNamedSide != nil {
-		facts.Name, err = job.editSide(job.companion(), facts.Name)
-	}
-	return facts, err
+	return facts
 }
 
 // companionFrom is the content that the job's companion gets if it is made from what is stored.
 func (job *Job) companionFrom(stored string) (string, error) {
-	facts, err := job.facts()
-	if err != nil {
-		return "", err
-	}
-	edit := tree.CompanionEdit{Facts: facts, Path: job.companion(), ID: job.ID, Created: job.Created, Stored: stored}
+	edit := tree.CompanionEdit{Facts: job.facts(), Path: job.companion(), ID: job.ID, Created: job.Created, Stored: stored}
 	edit.DropsPowers = job.Drops(tree.Permission)
+	if job.EditSide != nil || job.EditNamedSide != nil {
+		edit.Masker = companionMasker{job}
+	}
 	return job.Format.(tree.Accompanied).WriteCompanion(edit)
+}
+
+// A companionMasker edits the texts of a companion as a job does its side files.
+type companionMasker struct{ job *Job }
+
+func (m companionMasker) Mask(text string) string {
+	if m.job.EditNamedSide == nil {
+		return m.job.EditSide(text)
+	}
+	return m.job.EditNamedSide(m.job.companion(), text)
 }
 
 // createCompanion stages a companion that is missing. The same session brings along what its own says besides the facts.

@@ -36,6 +36,9 @@ func (f accompanied) ReadCompanion(content string) tree.Facts {
 }
 
 func (accompanied) WriteCompanion(edit tree.CompanionEdit) (string, error) {
+	if edit.Masker != nil {
+		edit.Name = edit.Masker.Mask(edit.Name)
+	}
 	return edit.Cwd + "|" + edit.Name + "|" + strings.Split(edit.Stored+"||", "|")[2], nil
 }
 

@@ -19,6 +19,7 @@ type companion struct {
 func (c *companion) fields(codec codec) {
 	codec.text(&c.facts.Cwd)
 	codec.text(&c.facts.Name)
+	codec.text(&c.facts.Unopenable)
 	for _, n := range [...]*int64{&c.stamp.Size, &c.stamp.Modified, &c.stamp.Changed, (*int64)(&c.facts.Renamed)} {
 		codec.number(n)
 	}
