@@ -66,6 +66,9 @@ type Traits struct {
 	NeedsUTF8        bool
 	SurvivesCycle    bool
 	MendsPairing     bool // it never sends a tool result without its call
+	RefusesMalformed bool // one malformed entry, and it refuses the whole session
+	IgnoresIDs       bool // it goes by the order of the entries alone, and sends each whatever its id
+	SkipsBadText     bool // it leaves out a record that is not UTF-8
 	SkipsNulls       bool // it passes over a malformed entry
 	SendsUnsigned    bool // it replays thinking whose signature is empty
 	SendsAborted     bool // it replays replies that were aborted

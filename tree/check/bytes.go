@@ -41,6 +41,8 @@ func (c *checker) bytes() error {
 		cost := minor(agent + " replaces the bad bytes")
 		if c.traits.NeedsUTF8 {
 			cost = c.refusal()
+		} else if c.traits.SkipsBadText {
+			cost = serious(agent + " drops the record")
 		}
 		c.add("invalid-utf8", onLine(line), "the record is not valid UTF-8", cost)
 	}

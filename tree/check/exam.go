@@ -1,7 +1,6 @@
 package check
 
 import (
-
 	"sess/jsonl"
 	"sess/tree"
 	"sess/tree/internal/ancestry"

@@ -79,12 +79,16 @@ func (c *checker) ids() (conflict bool, err error) {
 			effect = "that closes a cycle, and " + c.traits.Title + " runs out of memory"
 		}
 		message := fmt.Sprintf("line %d has the same id and other content", s.Entries[i].Line)
-		c.add("conflicting-id", atEntry(later), message, seriousIf(c.active[at], effect))
+		cost := seriousIf(c.active[at], effect)
+		if c.traits.IgnoresIDs {
+			cost = minor(c.traits.Title + " sends both")
+		}
+		c.add("conflicting-id", atEntry(later), message, cost)
 	}
 	if len(repeats) > 0 {
 		message := words.Count(len(repeats), "entry") + " stored again from here on"
 		cost := minor(c.traits.Title + " uses the last copy")
-		if c.traits.JoinsRepeats && slices.ContainsFunc(repeats, func(e *tree.Entry) bool { return c.sent[s.Index(e.ID)] }) {
+		if (c.traits.JoinsRepeats || c.traits.IgnoresIDs) && slices.ContainsFunc(repeats, func(e *tree.Entry) bool { return c.sent[s.Index(e.ID)] }) {
 			cost = minor(c.traits.Title + " sends every copy")
 		}
 		c.add("repeated-entry", atEntry(repeats[0]), message, cost)
@@ -144,6 +148,8 @@ func (c *checker) fields(i int) error {
 	sent := c.sent[i] && !c.facts[i].aborted
 	cost := minor(agent + " does not send this entry now")
 	switch {
+	case c.traits.RefusesMalformed:
+		cost = c.refusal()
 	case sent:
 		cost = serious(agent + " crashes, or sends a request that providers reject")
 	case c.traits.SkipsNulls:
