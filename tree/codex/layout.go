@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/gofrs/flock"
 	"github.com/google/uuid"
 
 	"sess/tree"
@@ -114,19 +113,13 @@ func findRollout(fork, id string) string {
 	return ""
 }
 
-// Holder probes the client's lock for an instant; a longer hold would make a resume fail.
+// Holder probes the client's lock.
 func (f format) Holder(info *tree.Info) string {
 	path := filepath.Join(cmp.Or(homeOf(info.Path), defaultHome()), "thread-writer-locks", info.ID+".lock")
 	if !filepath.IsAbs(path) || !f.ValidID(info.ID) { // without a home, the path would lead into the current directory
 		return ""
 	}
-	if file, err := os.Stat(path); err != nil || !file.Mode().IsRegular() {
-		return ""
-	}
-	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
-	free, err := lock.TryRLock()
-	_ = lock.Close()
-	if free || err != nil {
+	if !host.Locked(path) {
 		return ""
 	}
 	return "Codex"
