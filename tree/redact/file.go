@@ -44,3 +44,18 @@ func (r *Redactor) inJSON(text string, asRecord bool) (hits []hit, isJSON bool) 
 	hits = r.search(r.format, r.scanner().Clues(v.Raw())).run(root)
 	return shift(hits, strings.IndexByte(text, v.Raw()[0])), true
 }
+
+// isBinary goes by the start, where a database and its like have a NUL byte. A log that a crash has padded has those later.
+func isBinary(content string) bool {
+	const start = 32
+	return strings.Contains(content[:min(len(content), start)], "\x00")
+}
+
+// keepLengths pads or cuts each mask to the length of what it hides, since a binary file finds its parts by their offsets.
+func keepLengths(hits []hit) {
+	for i := range hits {
+		h := &hits[i]
+		length := h.End - h.Start
+		h.Text = (h.Text + strings.Repeat("*", length))[:length]
+	}
+}

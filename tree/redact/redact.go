@@ -164,7 +164,11 @@ func (r *Redactor) File(content string, counts Counts) string {
 
 // Side masks the decoded content of a side file. Only one that is named as JSON can hold the agent's own records.
 func (r *Redactor) Side(name, content string, counts Counts) string {
-	return counts.apply(content, r.inFile(content, holdsRecords(name)))
+	hits := r.inFile(content, holdsRecords(name))
+	if isBinary(content) {
+		keepLengths(hits)
+	}
+	return counts.apply(content, hits)
 }
 
 // Kinds names the kinds of credentials in stored text.
