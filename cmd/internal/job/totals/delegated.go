@@ -13,8 +13,12 @@ type Delegated map[int][]tree.Usage
 // DelegatedOn finds those of a branch.
 func DelegatedOn(s *tree.Session, way []int, relatives activity.Relatives) (Delegated, error) {
 	started, err := activity.Started(s, way, relatives)
-	if err != nil || len(started) == 0 {
+	if err != nil {
 		return nil, err
+	}
+	delegated, err := inSameFile(s, way)
+	if err != nil || len(started) == 0 {
+		return delegated, err
 	}
 	d := delegation{relatives: relatives, ledger: usage.NewLedger(0), entered: map[string]bool{}}
 	if s.OnDisk() { // some agents start a subagent with a copy of the history, which is paid for already
@@ -22,13 +26,36 @@ func DelegatedOn(s *tree.Session, way []int, relatives activity.Relatives) (Dele
 			return nil, err
 		}
 	}
-	delegated := Delegated{}
 	for _, entry := range way {
 		if len(started[entry]) == 0 {
 			continue
 		}
-		if delegated[entry], err = d.callsOf(started[entry]); err != nil {
+		calls, err := d.callsOf(started[entry])
+		if err != nil {
 			return nil, err
+		}
+		delegated[entry] = append(delegated[entry], calls...)
+	}
+	return delegated, nil
+}
+
+// inSameFile finds the calls of subagents that are stored among the session's entries. They count for the entry stored before them.
+func inSameFile(s *tree.Session, way []int) (Delegated, error) {
+	delegated := Delegated{}
+	for _, entry := range way {
+		var replies []int
+		for i := entry + 1; i < len(s.Entries) && s.Entries[i].Is(tree.Side) && !s.Entries[entry].Is(tree.Side); i++ {
+			if s.Entries[i].Kind == tree.Reply {
+				replies = append(replies, i)
+			}
+		}
+		for m, err := range s.Gather(replies) {
+			if err != nil {
+				return nil, err
+			}
+			if m.Usage != nil {
+				delegated[entry] = append(delegated[entry], *m.Usage)
+			}
 		}
 	}
 	return delegated, nil
