@@ -43,6 +43,7 @@ const layouts = {
   },
   "oh-my-pi": (row) => row.path,
   opencode: (row) => row.path,
+  copilot: (row) => (row.id.length === 36 ? row.path : null),
   qwen: (row, home) => (/^[0-9a-f-]{32,36}$/i.test(row.id) ? place(row.path, `${home}/${row.id}.jsonl`) : null),
 };
 

@@ -86,12 +86,22 @@ export function asQwenSends(lines) {
   return sent;
 }
 
+// Copilot CLI sends the texts of a message as one, which sess shows in pieces where the client has wrapped a prompt.
+export function asCopilotSends({ messages }) {
+  const joined = (content) => [{ type: "text", text: content.map((b) => b.text ?? "").join("") }, ...content.filter((b) => b.type !== "text")];
+  return fromContext({ messages: messages.map((m) => (m.content ? { ...m, content: joined(blocks(m.content)) } : m)) });
+}
+
+// It also puts a caption of its own before each image.
+const isCaption = (line, next) => next === "image" && /^user: (Attached image|Image file at path .*)$/.test(line);
+
 // request gives a stored session to its real agent, and returns the messages that the model got.
 function request(file, { agent, id }) {
   const home = (folder) => file.slice(0, file.lastIndexOf(`/${folder}/`));
   switch (agent) {
     case "claude": return JSON.parse(tool("claude-replay", ["--raw", home("projects"), scratch(), id]));
     case "codex": return JSON.parse(tool("codex-replay", ["--history", home("sessions"), id]));
+    case "copilot": return JSON.parse(tool("copilot-replay", ["--history", file]));
     case "qwen": return JSON.parse(tool("qwen-replay", ["--history", file]));
     default: return JSON.parse(tool(`${agent === "oh-my-pi" ? "omp" : agent}-replay`, [file]));
   }
@@ -100,6 +110,7 @@ function request(file, { agent, id }) {
 const history = (agent, got) => {
   if (agent === "claude") return fromClaude(withoutReminders(got));
   if (agent === "qwen") return asQwenSends(fromChat(got));
+  if (agent === "copilot") return fromChat(got).filter((line, i, lines) => !isCaption(line, lines[i + 1]));
   return agent === "codex" ? fromCodex(got) : fromChat(got).slice(0, -1);
 };
 
@@ -143,7 +154,8 @@ function withoutAttachments(file, lines, request) {
 export function compare(file) {
   const [row] = rows(sess("ls", "--json", file));
   const before = context(file); // pi appends to the file
-  const lines = row.agent === "qwen" ? asQwenSends(fromContext(before)) : fromContext(before);
+  const plain = row.agent === "copilot" ? asCopilotSends(before) : fromContext(before);
+  const lines = row.agent === "qwen" ? asQwenSends(plain) : plain;
   const got = request(file, row);
   const shown = row.agent === "claude" ? withoutAttachments(file, lines, got) : lines;
   return { shown, sent: [...history(row.agent, got), ...changedResults(before.messages, got)] };

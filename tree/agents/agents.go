@@ -9,6 +9,7 @@ import (
 	"sess/tree"
 	"sess/tree/claude"
 	"sess/tree/codex"
+	"sess/tree/copilot"
 	"sess/tree/gemini"
 	"sess/tree/internal/acting"
 	"sess/tree/omp"
@@ -19,7 +20,7 @@ import (
 )
 
 // All holds every format, each dialect before the format it extends.
-var All = tree.Formats{omp.Format, prime.Format, pi.Format, codex.Format, qwen.Format, claude.Format, opencode.Format, gemini.Format}
+var All = tree.Formats{omp.Format, prime.Format, pi.Format, codex.Format, qwen.Format, claude.Format, copilot.Format, opencode.Format, gemini.Format}
 
 // Default is the format of a new session when none is named.
 var Default tree.Format = pi.Format

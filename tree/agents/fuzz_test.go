@@ -18,11 +18,14 @@ import (
 	"sess/tree/repair"
 )
 
-func FuzzPi(f *testing.F)       { fuzz(f, "pi/*.jsonl", "pi/*/*.jsonl", "pi-family/pi/*") }
-func FuzzPrime(f *testing.F)    { fuzz(f, "prime-agent/agent/sessions/*", "pi-family/prime-agent/*") }
-func FuzzOhMyPi(f *testing.F)   { fuzz(f, "oh-my-pi/agent/sessions/*/*", "pi-family/oh-my-pi/*.jsonl") }
-func FuzzClaude(f *testing.F)   { fuzz(f, "claude-code/projects/*/*.jsonl") }
-func FuzzCodex(f *testing.F)    { fuzz(f, "codex/home/sessions/*/*/*/*") }
+func FuzzPi(f *testing.F)     { fuzz(f, "pi/*.jsonl", "pi/*/*.jsonl", "pi-family/pi/*") }
+func FuzzPrime(f *testing.F)  { fuzz(f, "prime-agent/agent/sessions/*", "pi-family/prime-agent/*") }
+func FuzzOhMyPi(f *testing.F) { fuzz(f, "oh-my-pi/agent/sessions/*/*", "pi-family/oh-my-pi/*.jsonl") }
+func FuzzClaude(f *testing.F) { fuzz(f, "claude-code/projects/*/*.jsonl") }
+func FuzzCodex(f *testing.F)  { fuzz(f, "codex/home/sessions/*/*/*/*") }
+func FuzzCopilot(f *testing.F) {
+	fuzz(f, "copilot/home/*/*/events.jsonl", "copilot/live/*/*/events.jsonl")
+}
 func FuzzOpencode(f *testing.F) { fuzz(f, "opencode/*.json") }
 func FuzzQwen(f *testing.F) {
 	fuzz(f, "qwen/*/projects/*/chats/*", "qwen/*/projects/*/subagents/*/*.jsonl")

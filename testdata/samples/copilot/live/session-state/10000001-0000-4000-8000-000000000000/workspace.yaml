@@ -1,0 +1,11 @@
+id: 10000001-0000-4000-8000-000000000000
+cwd: /tmp/shop
+git_root: /tmp/shop
+branch: main
+client_name: github/cli
+name: DO:views
+user_named: false
+summary_count: 0
+fork_count: 0
+created_at: 2026-12-31T00:40:02.546Z
+updated_at: 2026-12-31T00:40:02.646Z

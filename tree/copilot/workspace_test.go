@@ -1,0 +1,84 @@
+package copilot_test
+
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"sess/tree"
+	"sess/tree/copilot"
+	"sess/tree/internal/treetest"
+)
+
+var companions = copilot.Format.(tree.Accompanied)
+
+const workspace = "id: " + sessionID + "\ncwd: /shop\nname: |-\n  one\n  two\nuser_named: false\nsummary_count: 2\n" +
+	"created_at: 2026-03-01T10:00:00.000Z\nupdated_at: 2026-03-01T10:00:00.000Z\n"
+
+func edited(t testing.TB, edit tree.CompanionEdit) string {
+	edit.ID = sessionID
+	content, err := companions.WriteCompanion(edit)
+	treetest.Must(t, err)
+	return content
+}
+
+func TestWhatAWorkspaceTells(t *testing.T) {
+	id := "id: " + sessionID + "\n"
+	for content, want := range map[string]tree.Facts{
+		workspace: {Cwd: "/shop", Name: "one\ntwo"},
+		strings.ReplaceAll(id+"cwd: C:\\shop\nsummary: early", "\n", "\r\n"):    {Cwd: `C:\shop`, Name: "early"},
+		id + "name: 'a: b'\nuser_named: true\nupdated_at: 1970-01-01T00:00:01Z": {Name: "a: b", HasName: true, Renamed: 1000},
+		"\ufeff" + id + "cwd: /shop":                                            {Cwd: "/shop", Unopenable: "its workspace.yaml starts with a byte order mark"},
+		id + "name: 12":                                                         {Unopenable: "its workspace.yaml has a value of the wrong type under name"},
+		"":                                                                      {Unopenable: "its workspace.yaml has no id"},
+		"id: [":                                                                 {Unopenable: "its workspace.yaml is not valid YAML"},
+	} {
+		treetest.Equal(t, content, companions.ReadCompanion(content), want)
+		treetest.Equal(t, "the fault once it is written again", companions.ReadCompanion(edited(t, tree.CompanionEdit{Stored: content})).Unopenable, "")
+	}
+}
+
+func TestAWorkspaceThatTellsTheFactsKeepsItsBytes(t *testing.T) {
+	treetest.Equal(t, "the content", edited(t, tree.CompanionEdit{Stored: workspace, Facts: tree.Facts{Cwd: "/shop"}}), workspace)
+}
+
+type shouter struct{}
+
+func (shouter) Mask(text string) string { return strings.ToUpper(text) }
+
+func TestAnEditKeepsTheOtherMembersButNoPowers(t *testing.T) {
+	edit := tree.CompanionEdit{Stored: workspace + "remote_steerable: true\nmc_task_id: t\nsummary: early\n", DropsPowers: true, Masker: shouter{}}
+	content := edited(t, edit)
+	for text, want := range map[string]bool{"summary_count: 2": true, `"ONE\nTWO"`: true, "EARLY": true, "steerable": false, "mc_": false} {
+		treetest.Equal(t, text, strings.Contains(content, text), want)
+	}
+}
+
+func readsBack(t *testing.T, text string) {
+	facts := tree.Facts{Cwd: "/" + text, Name: text, HasName: true, Renamed: 1000}
+	content := edited(t, tree.CompanionEdit{Stored: workspace, Facts: facts})
+	treetest.Equal(t, content, companions.ReadCompanion(content), facts)
+}
+
+func TestAnyNameAndDirectoryReadBack(t *testing.T) {
+	pieces := []string{"12", "true", "~", ": ", " #", "\n", "\r", "\t", " ", `"`, "'", `\`, "[", "- ", "é", "\u2028", "😀", "\x00", "\x1b", "---"}
+	rng := rand.New(rand.NewPCG(1, 2))
+	for range 2000 {
+		text := ""
+		for range rng.IntN(5) {
+			text += pieces[rng.IntN(len(pieces))]
+		}
+		readsBack(t, text)
+	}
+}
+
+func FuzzWorkspace(f *testing.F) {
+	f.Add(workspace)
+	f.Fuzz(func(t *testing.T, stored string) {
+		facts := tree.Facts{Cwd: "/market", Name: "new name", HasName: true}
+		content, err := companions.WriteCompanion(tree.CompanionEdit{ID: sessionID, Stored: stored, Facts: facts})
+		if got := companions.ReadCompanion(content); err == nil && (got.Cwd != facts.Cwd || got.Name != facts.Name || got.Unopenable != "") {
+			t.Fatalf("%q became %q, which tells %+v", stored, content, got)
+		}
+	})
+}
