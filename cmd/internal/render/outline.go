@@ -65,6 +65,7 @@ type outliner struct {
 	numbers   map[int]int
 	active    []bool
 	shortID   func(int) string
+	name      string // the last that an entry gave the session
 }
 
 // Outline is the graph of a session's entries.
@@ -122,6 +123,10 @@ func (o *outliner) describe(i int) (node Node, isShown bool, err error) {
 		return node, false, nil
 	}
 	caption, err := o.Caption(i)
+	if e.Kind == tree.Name { // some agents store it again every few turns
+		caption.Speaks = caption.Speaks && caption.Text != o.name
+		o.name = caption.Text
+	}
 	o.speaks[i] = caption.Speaks
 	node = Node{Entry: i, Active: o.active[i], Marks: marks, ID: o.shortID(i), Style: kindStyle(e.Kind)}
 	node.Word, node.Text = caption.Word, caption.Text
