@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"sess/jsonl"
 	"sess/tree"
@@ -32,6 +33,10 @@ func (st *Store) Replace(request Request, job *Job) (kept string, err error) {
 	s := job.Source
 	if err := cmp.Or(st.needLocal(s.Path), needRewritable(s)); err != nil {
 		return "", err
+	}
+	if job.Mends && slices.ContainsFunc(s.Faults, func(f tree.Fault) bool { return f.Rule == tree.WrongName }) {
+		return "", tree.Errorf(tree.Refused, s.Path, "the file needs another name, so it cannot be repaired in place").
+			Try("leave out --in-place to get a new session")
 	}
 	job.KeepIdentity()
 	job.Path = s.Path
