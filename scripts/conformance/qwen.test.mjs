@@ -66,6 +66,14 @@ test("sess-resume starts Qwen Code on what was imported, pushed and pulled, and 
   assert.deepEqual(shown(file), [...before, "user: Go on", "assistant: ok"]);
 });
 
+test("@ is the session from which Qwen Code runs sess", () => {
+  const home = scratch();
+  const file = inHome(home, "import", "--cwd", scratch(), sample("plain"));
+  const calls = [{ name: "run_shell_command", input: { command: "cd / && sess ls @", is_background: false } }];
+  const requests = rows(tool("stand-in", ["--calls", JSON.stringify(calls), home, "sess", "resume", file, "--", "--yolo", "--prompt", "Where?"]));
+  assert.ok(JSON.stringify(requests.at(-1).messages.at(-1)).includes(`Output: ${file}`));
+});
+
 // Agents wrap summaries differently, and each supplies its own standing context.
 const gist = (lines) => lines.filter((line) => !line.startsWith("user: <environment_context>"))
   .map((line) => line.replace(/^(user|assistant): /, "")).join("").replace(/\s+/g, "");

@@ -61,9 +61,10 @@ func sent(t *testing.T, s *tree.Session) string {
 			words = append(words, "<"+m.ToolCallID)
 		default:
 			for _, b := range m.Content {
-				if b.Type == tree.ToolCall {
+				switch b.Type {
+				case tree.ToolCall:
 					words = append(words, ">"+b.ID)
-				} else if b.Type == tree.Text {
+				case tree.Text:
 					words = append(words, b.Text.View())
 				}
 			}

@@ -16,14 +16,14 @@ func TestContentIsReadInEveryShape(t *testing.T) {
 		`{"text":"hello"}`:   `user: text(hello)`,
 		`["a",{"text":"b"}]`: `user: text(a) text(b)`,
 		`null`:               ``,
-		`[{"text":"hm","thought":true},{"executableCode":{}},{}]`:                                   `user: thinking(hm) executableCode() empty()`,
-		`[{"functionCall":{"id":"c","name":"ls","args":{}}}]`:                                       `user: toolCall(cls)`,
-		`[{"inlineData":{"mimeType":"image/png","data":"AA"}}]`:                                     `user: image(image/pngAA)`,
-		`[{"inlineData":{"mimeType":"application/pdf","data":"AA"}}]`:                               `user: document()`,
-		`[{"fileData":{"mimeType":"image/png","fileUri":"gs://a"}}]`:                                `user: text([image gs://a])`,
-		`{"functionResponse":{"id":"c","response":{"error":"no"}}}`:                                 `toolResult c failed: text(no)`,
-		`[{"functionResponse":{"id":"c","response":{"rows": 2}}}]`:                                  `toolResult c: text({"rows":2})`,
-		`["also",{"functionResponse":{"id":"c","response":{"output":"a"},"parts":[{"text":"b"}]}}]`: `toolResult c: text(a) text(b); user: text(also)`,
+		`[{"text":"hm","thought":true},{"executableCode":{}},{}]`:               `user: thinking(hm) executableCode() empty()`,
+		`[{"functionCall":{"id":"c","name":"ls","args":{}}}]`:                   `user: toolCall(cls)`,
+		`[{"inlineData":{"mimeType":"image/png","data":"AA"}}]`:                 `user: image(image/pngAA)`,
+		`[{"inlineData":{"mimeType":"application/pdf","data":"AA"}}]`:           `user: document()`,
+		`[{"fileData":{"mimeType":"image/png","fileUri":"gs://a"}}]`:            `user: text([image gs://a])`,
+		`{"functionResponse":{"id":"c","response":{"error":"no"}}}`:             `toolResult c failed: text(no)`,
+		`[{"functionResponse":{"id":"c","response":{"rows": 2}}}]`:              `toolResult c: text({"rows":2})`,
+		`["also",{"functionResponse":{"id":"c","response":"a","parts":["b"]}}]`: `toolResult c: text(a) text(b); user: text(also)`,
 	} {
 		content, err := jsonl.Parse(stored)
 		if err != nil {
