@@ -9,6 +9,7 @@ const sources = {
   "oh-my-pi": `${samples}/pi-family/oh-my-pi/snapcompact.jsonl`,
   "Claude Code": `${samples}/claude-code/${claudeSample("plain")}`,
   Codex: sess("ls", "-d", copy("codex/home"), codexIDs["fork-tip"]),
+  "Qwen Code": `${samples}/qwen/${JSON.parse(read(`${samples}/qwen/index.json`)).plain}`,
 };
 
 // say appends a prompt, in the shape of the session's last one.
@@ -23,7 +24,7 @@ function say(file, text) {
   } else {
     const id = crypto.randomUUID();
     Object.assign(prompt, prompt.uuid ? { uuid: id, parentUuid: last.uuid } : { id: id.slice(0, 8), parentId: last.id });
-    prompt.message.content = [{ type: "text", text }];
+    Object.assign(prompt.message, prompt.message.parts ? { parts: [{ text }] } : { content: [{ type: "text", text }] });
   }
   fs.appendFileSync(file, `${JSON.stringify(prompt)}\n`);
 }

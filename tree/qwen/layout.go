@@ -9,6 +9,8 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/google/uuid"
+
 	"sess/jsonl"
 	"sess/tree"
 	"sess/tree/internal/host"
@@ -110,9 +112,9 @@ func (format) Arranged(dir string) bool {
 }
 
 // SideDir holds the session's subagents. Outside the client's layout it lies beside the file.
-func (f format) SideDir(path, id string) string {
+func (format) SideDir(path, id string) string {
 	switch project := projectOf(path); {
-	case !f.ValidID(id):
+	case uuid.Validate(id) != nil || !words.SafeID(id):
 		return ""
 	case project != "":
 		return filepath.Join(project, subagentsDir, id)
@@ -167,8 +169,12 @@ func (f format) needFindable(s *tree.Session) error {
 	if len(stores) == 0 || host.RealDir(f.Root(&s.Info)) != host.RealDir(stores[0].Dir) {
 		return tree.Errorf(tree.Unusable, s.Path, "Qwen Code resumes only what is in its own directory").Try("sess-import %s", path)
 	}
+	if !f.ValidID(s.ID) {
+		return tree.Errorf(tree.Unusable, s.Path, "Qwen Code does not take %s for an id", s.ID).
+			Try("resume a fork of it: sess-resume %s:HEAD", path)
+	}
 	wanted := filepath.Join(stores[0].Dir, f.Folder(s.Cwd, 0), f.FileName(s.ID, 0))
-	if !f.ValidID(s.ID) || host.RealDir(wanted) != host.RealDir(s.Path) {
+	if host.RealDir(wanted) != host.RealDir(s.Path) {
 		return tree.Errorf(tree.Unusable, s.Path, "Qwen Code looks for this session only at %s", wanted).
 			Try("resume a fork of it: sess-resume %s:HEAD", path)
 	}

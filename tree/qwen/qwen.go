@@ -7,7 +7,6 @@ package qwen
 import (
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/google/uuid"
 
@@ -101,8 +100,8 @@ func (format) NewSessionID() string { return uuid.NewString() }
 
 func (format) NewEntryID() string { return uuid.NewString() }
 
-// ValidID implements [tree.Strict]: the client looks at no file with another name.
+// ValidID implements [tree.Strict]: the client takes anything but a UUID of the versions 1 to 5 for a title.
 func (format) ValidID(id string) bool {
-	const shortest, longest = 32, 36
-	return shortest <= len(id) && len(id) <= longest && strings.Trim(id, "0123456789abcdefABCDEF-") == ""
+	parsed, err := uuid.Parse(id)
+	return err == nil && len(id) == 36 && parsed.Variant() == uuid.RFC4122 && 1 <= parsed.Version() && parsed.Version() <= 5
 }

@@ -114,12 +114,16 @@ func (*importer) forkFrom(d *departure, in *Import) {
 	in.ID = lineID(origin, in, d.firstOwn)
 }
 
-// lineID is the same on every machine that makes a fork of one line. It is a version 7 UUID, which all agents take.
+// lineID is the same on every machine that makes a fork of one line. It is a version 7 UUID, or one that
+// looks random for an agent that does not take those.
 func lineID(origin string, in *Import, firstOwn int) string {
 	said, _ := in.Source.Digest(firstOwn) // it has just been compared, and a failure would only make another id
 	key := hashing.Key(origin, in.Source.Entries[firstOwn].ID, strconv.FormatUint(said, 16), strconv.Itoa(firstOwn))
 	var id uuid.UUID
 	binary.BigEndian.PutUint64(id[:8], uint64(in.Created)<<16|0x7000|key&0xfff)
 	binary.BigEndian.PutUint64(id[8:], hashing.Key(origin, strconv.FormatUint(key, 16))>>2|1<<63)
+	if strict, ok := in.Format.(tree.Strict); ok && !strict.ValidID(id.String()) {
+		binary.BigEndian.PutUint64(id[:8], key&^0xf000|0x4000)
+	}
 	return id.String()
 }
