@@ -149,8 +149,14 @@ func (d *decoder) describe(sc *tree.Scan, v *event, e *tree.Entry) {
 		e.Flags |= tree.Altered
 	case clearedEvent:
 		e.Flags |= tree.Resets
-	case errorEvent, abortEvent, userCallEvent: // with a tag, they belong to their turn
-		e.Tag = v.kind
+	case errorEvent:
+		e.Tag = "error"
+		e.Flags |= tree.Withheld
+	case userCallEvent:
+		e.Tag = "command"
+		e.Flags |= tree.Withheld
+	case abortEvent: // with a tag, it belongs to its turn
+		e.Tag = "interruption"
 	}
 }
 

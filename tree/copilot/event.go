@@ -78,7 +78,9 @@ func (v *event) entryKind() (kind tree.Kind, isEntry bool) {
 		return tree.Compaction, v.data.Get("success").IsTrue() && hasText(v.data.Get("summaryContent"))
 	case clearedEvent:
 		return clearingKind(v.data), true
-	case errorEvent, abortEvent, userCallEvent:
+	case errorEvent, userCallEvent: // they are shown, but not sent
+		return tree.Injected, true
+	case abortEvent:
 		return tree.Other, true
 	}
 	return tree.Other, false

@@ -85,7 +85,7 @@ func textBlocks(text jsonl.Value) []tree.Block {
 	return []tree.Block{{Type: tree.Text, Text: text}}
 }
 
-// userText is what an event stores of a message that is sent under the user's role.
+// userText is what an event stores of a message that has the user's role.
 func userText(e *tree.Entry, data jsonl.Value) jsonl.Value {
 	switch e.Type {
 	case clearedEvent:
@@ -94,6 +94,10 @@ func userText(e *tree.Entry, data jsonl.Value) jsonl.Value {
 		return data.Get("prefix").Or(jsonl.Encode(""))
 	case resultEvent:
 		return outputOf(data)
+	case errorEvent:
+		return data.Get("message")
+	case userCallEvent:
+		return data.At("arguments", "command")
 	}
 	return data.Get("content")
 }
@@ -158,15 +162,10 @@ func replyBlocks(data jsonl.Value) (blocks []tree.Block) {
 	return blocks
 }
 
-func (format) Caption(e *tree.Entry, record jsonl.Value) string {
-	data := record.Get("data")
+func (format) Caption(e *tree.Entry, _ jsonl.Value) string {
 	switch e.Type {
 	case modelEvent:
 		return e.Model
-	case errorEvent:
-		return data.Get("message").Str()
-	case userCallEvent:
-		return "! " + data.At("arguments", "command").View()
 	case abortEvent:
 		return "interrupted"
 	case clearedEvent:

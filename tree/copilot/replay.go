@@ -23,7 +23,7 @@ func (format) Window(s *tree.Session, leaf int) []int {
 		way = slices.Concat([]int{i}, kept, way[at+1:])
 		break
 	}
-	return slices.DeleteFunc(way, func(i int) bool { return !s.Entries[i].Kind.IsMessage() })
+	return slices.DeleteFunc(way, func(i int) bool { return !s.Entries[i].Kind.IsMessage() || s.Entries[i].Is(tree.Withheld) })
 }
 
 // sinceClearing is the way to leaf, from the last entry that empties the history.

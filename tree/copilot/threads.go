@@ -151,6 +151,7 @@ func (th *thread) noteResult(v *event, e *tree.Entry, f *facts) {
 	id := v.data.Get("toolCallId").View()
 	if request, asked := th.userCalls[id]; asked && e.Kind == tree.Injected {
 		f.request = request
+		e.Tag = "command output"
 		e.Flags |= tree.Altered
 	}
 	if made, waits := th.calls[id]; waits && e.Kind == tree.Result {
