@@ -108,7 +108,7 @@ func (r *Request) findRefusal(leaf int) (*Refusal, error) {
 		if e.Kind == tree.Compaction || e.Is(tree.Resets) {
 			break
 		}
-		if e.Kind != tree.Reply {
+		if e.Kind != tree.Reply && !e.Is(tree.Withheld) { // some agents store a failure as a note of its own
 			continue
 		}
 		failed, err := r.noteFailure(found, e)
