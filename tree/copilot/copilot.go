@@ -44,6 +44,7 @@ const (
 	contextEvent      = "session.context_changed"
 	clearedEvent      = "session.context_cleared"
 	modelEvent        = "session.model_change"
+	infoEvent         = "session.info"
 	errorEvent        = "session.error"
 	usageEvent        = "session.usage_record"
 	assetEvent        = "session.binary_asset"
@@ -65,7 +66,8 @@ const (
 	answerEvent       = "permission.completed"
 )
 
-// Our own events, which the client keeps and ignores.
+// Our own events are notes for the screen, with these as their infoType. The client drops
+// an event of an unknown type when it rewinds or forks a session.
 const (
 	nameType   = "sess.name"
 	labelType  = "sess.label"
@@ -76,8 +78,11 @@ func (format) Traits() *tree.Traits { return &traits }
 
 func (f format) Recognise(head []jsonl.Value) bool {
 	return slices.ContainsFunc(head, func(v jsonl.Value) bool {
-		eventType := v.Get("type").View()
-		return (eventType == startEvent || eventType == userEvent || eventType == replyEvent) && f.IsRecord(v)
+		switch v.Get("type").View() {
+		case startEvent, resumeEvent, userEvent, replyEvent:
+			return f.IsRecord(v)
+		}
+		return false
 	})
 }
 

@@ -182,22 +182,29 @@ func (d *decoder) readAside(sc *tree.Scan, v *event, e *tree.Entry) (isEntry boo
 		d.choose(sc, v.data.Get("selectedModel"))
 	case contextEvent:
 		d.readContext(sc, v.data)
-	case "session.info":
-		d.readFork(sc, v.data)
-	case nameType:
-		sc.Name = v.data.Get("name").Str()
-		sc.HasName = true
-	case labelType:
-		e.Ref = v.data.Get("target").View()
-		sc.SetLabel(e.Ref, v.data.Get("label").View(), e.Time)
-	case policyType:
-		sc.ReadRules(v.data, v.line)
+	case infoEvent:
+		d.readInfo(sc, v, e)
 	}
 	if isEntry {
 		e.Kind = tree.ModelChange
 		e.Model = d.Selected
 	}
 	return isEntry
+}
+
+func (d *decoder) readInfo(sc *tree.Scan, v *event, e *tree.Entry) {
+	switch e.Kind {
+	case tree.Name:
+		sc.Name = v.data.Get("name").Str()
+		sc.HasName = true
+	case tree.Label:
+		e.Ref = v.data.Get("target").View()
+		sc.SetLabel(e.Ref, v.data.Get("label").View(), e.Time)
+	case tree.Policy:
+		sc.ReadRules(v.data, v.line)
+	default:
+		d.readFork(sc, v.data)
+	}
 }
 
 // forkNote matches the end of the sentence that the client puts into a fork. Either session may have no name.

@@ -103,12 +103,8 @@ func (v *event) asideKind() tree.Kind {
 		return tree.Header
 	case systemEvent:
 		return tree.Instruction
-	case nameType:
-		return tree.Name
-	case labelType:
-		return tree.Label
-	case policyType:
-		return tree.Policy
+	case infoEvent:
+		return ownKind(v.data.Get("infoType").View())
 	case shutdownEvent, "session.usage_checkpoint":
 		return tree.State
 	}
@@ -117,6 +113,18 @@ func (v *event) asideKind() tree.Kind {
 		return tree.State
 	case v.isPower():
 		return tree.Permission
+	}
+	return tree.Other
+}
+
+func ownKind(infoType string) tree.Kind {
+	switch infoType {
+	case nameType:
+		return tree.Name
+	case labelType:
+		return tree.Label
+	case policyType:
+		return tree.Policy
 	}
 	return tree.Other
 }

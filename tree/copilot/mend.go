@@ -83,7 +83,7 @@ var needs = sync.OnceValue(func() map[string][]need {
 		"permission.requested": {text("requestId")},
 		"assistant.turn_start": {text("turnId")},
 		"assistant.turn_end":   {text("turnId")},
-		"session.info":         {text("infoType"), text("message")},
+		infoEvent:              {text("infoType"), text("message")},
 		"subagent.started":     {text("toolCallId"), text("agentName")},
 		"subagent.completed":   {text("toolCallId"), text("agentName")},
 		"hook.start":           {text("hookInvocationId"), text("hookType")},

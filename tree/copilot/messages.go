@@ -162,6 +162,17 @@ func replyBlocks(data jsonl.Value) (blocks []tree.Block) {
 	return blocks
 }
 
+// feedbackMark comes before what the user has typed in refusing a call.
+const feedbackMark = "The user rejected this tool call. User feedback: "
+
+// Quoted implements [tree.Quoter].
+func (format) Quoted(record jsonl.Value) []string {
+	if feedback, ok := strings.CutPrefix(record.At("data", "error", "message").View(), feedbackMark); ok {
+		return []string{feedback}
+	}
+	return nil
+}
+
 func (format) Caption(e *tree.Entry, _ jsonl.Value) string {
 	switch e.Type {
 	case modelEvent:

@@ -77,6 +77,14 @@ func TestAPromptIsShownAsTypedAndSentAsStored(t *testing.T) {
 	}
 }
 
+func TestTheReasonForARefusalIsTheUsersWords(t *testing.T) {
+	const refusal = `"toolCallId":"c","success":false,"error":{"message":"The user rejected this tool call. User feedback: use the bin"}`
+	s := treetest.Load(t, log(reply("", "c"), event("tool.execution_complete", refusal)))
+	remarks, err := s.Remarks(s.Head)
+	treetest.Must(t, err)
+	treetest.Equal(t, "the remarks", tree.Describe(remarks), "use the bin")
+}
+
 func TestTheParentOfTheClientsOwnFork(t *testing.T) {
 	const parent, other = "0000000a-0000-4000-8000-00000000000a", "0000000b-0000-4000-8000-00000000000b"
 	for message, want := range map[string]string{

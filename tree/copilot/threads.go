@@ -149,6 +149,9 @@ func (th *thread) noteReply(v *event, at int, spent *tree.Usage) *tree.Usage {
 
 func (th *thread) noteResult(v *event, e *tree.Entry, f *facts) {
 	id := v.data.Get("toolCallId").View()
+	if len(format{}.Quoted(v.record)) > 0 {
+		e.Flags |= tree.Quotes
+	}
 	if request, asked := th.userCalls[id]; asked && e.Kind == tree.Injected {
 		f.request = request
 		e.Tag = "command output"

@@ -142,19 +142,24 @@ type modelJSON struct {
 
 // ownEvent is the event for a change that is no message.
 func ownEvent(session string, note *tree.Note) jsonl.Value {
-	out := eventJSON{ID: Format.NewEntryID(), Time: cmp.Or(note.Time, tree.Now())}
+	out := eventJSON{Type: infoEvent, ID: Format.NewEntryID(), Time: cmp.Or(note.Time, tree.Now())}
 	switch note.Kind {
 	case tree.Name:
-		out.Type, out.Data = nameType, nameJSON{note.Text}
+		out.Data = info(nameType, "sess named this session.", nameJSON{note.Text})
 	case tree.Label:
-		out.Type, out.Data = labelType, labelJSON{note.Target, note.Text}
+		out.Data = info(labelType, "sess changed a label.", labelJSON{note.Target, note.Text})
 	case tree.ModelChange:
 		_, model := tree.SplitModel(note.Text)
 		out.Type, out.Data = modelEvent, modelJSON{model}
 	default:
-		out.Type, out.Data = policyType, note.RulesJSON(session)
+		out.Data = info(policyType, "sess changed this session's policy.", note.RulesJSON(session))
 	}
 	return jsonl.Encode(out)
+}
+
+// info adds to our own data what the client needs of a note for its screen.
+func info(infoType, message string, data any) jsonl.Value {
+	return jsonl.Set(jsonl.Set(jsonl.Encode(data), infoType, "infoType"), message, "message")
 }
 
 func (f format) Amend(s *tree.Session, change tree.Note) (string, []jsonl.Value, error) {
