@@ -88,7 +88,8 @@ func (c *checker) ids() (conflict bool, err error) {
 	if len(repeats) > 0 {
 		message := words.Count(len(repeats), "entry") + " stored again from here on"
 		cost := minor(c.traits.Title + " uses the last copy")
-		if (c.traits.JoinsRepeats || c.traits.IgnoresIDs) && slices.ContainsFunc(repeats, func(e *tree.Entry) bool { return c.sent[s.Index(e.ID)] }) {
+		sendsAll := c.traits.JoinsRepeats || c.traits.IgnoresIDs
+		if sendsAll && slices.ContainsFunc(repeats, func(e *tree.Entry) bool { return c.sent[s.Index(e.ID)] }) {
 			cost = minor(c.traits.Title + " sends every copy")
 		}
 		c.add("repeated-entry", atEntry(repeats[0]), message, cost)

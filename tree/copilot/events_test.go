@@ -33,7 +33,8 @@ func reply(text string, calls ...string) string {
 	for _, id := range calls {
 		requests = append(requests, fmt.Sprintf(`{"toolCallId":%q,"name":"t","arguments":{}}`, id))
 	}
-	return event("assistant.message", `"messageId":"m","content":%s,"toolRequests":[%s]`, jsonl.Encode(text).Raw(), strings.Join(requests, ","))
+	const data = `"messageId":"m","content":%s,"toolRequests":[%s]`
+	return event("assistant.message", data, jsonl.Encode(text).Raw(), strings.Join(requests, ","))
 }
 
 func result(id, text string) string {

@@ -184,7 +184,8 @@ func TestTools(t *testing.T) {
 		"the early tool":   {Tool: "str_replace_editor", Arguments: `{"command":"create","path":"a","file_text":"x"}`, Want: `writes a "x"`},
 		"a patch":          {Tool: "apply_patch", Arguments: `"*** Begin Patch\n*** Delete File: a\n*** End Patch"`, Want: "deletes a"},
 		"a command": {
-			Tool: "bash", Arguments: `{"command":"make"}`, Result: "no\n<shellId: 4 completed with exit code 2>", Want: `runs make "no" exit 2 failed`,
+			Tool: "bash", Arguments: `{"command":"make"}`, Result: "no\n<shellId: 4 completed with exit code 2>",
+			Want: `runs make "no" exit 2 failed`,
 		},
 		"an early one": {Tool: "bash", Arguments: `{"command":"ls"}`, Result: "<exited with exit code 0>", Want: `runs ls "" exit 0`},
 		"a refusal": {

@@ -187,7 +187,8 @@ func (m *meter) outputOf(sc *tree.Scan, model string) (output int64) {
 	return output
 }
 
-// spread shares usage evenly among the run's calls of its model, since prices depend on the size of a call. It reports false if there are none.
+// spread shares usage evenly among the run's calls of its model, since prices depend on the size of a call.
+// It reports false if there are none.
 func (m *meter) spread(sc *tree.Scan, rest *tree.Usage) bool {
 	var calls []*tree.Usage
 	for i := m.RunStart; i < len(sc.Usage); i++ {
@@ -197,7 +198,9 @@ func (m *meter) spread(sc *tree.Scan, rest *tree.Usage) bool {
 	}
 	for i, call := range calls {
 		left := int64(len(calls) - i)
-		share := tree.Usage{Input: rest.Input / left, Output: rest.Output / left, CacheRead: rest.CacheRead / left, CacheWrite: rest.CacheWrite / left}
+		share := tree.Usage{
+			Input: rest.Input / left, Output: rest.Output / left, CacheRead: rest.CacheRead / left, CacheWrite: rest.CacheWrite / left,
+		}
 		call.Add(&share, 1)
 		rest.Add(&share, -1)
 	}

@@ -28,13 +28,15 @@ func TestWhatAWorkspaceTells(t *testing.T) {
 		workspace: {Cwd: "/shop", Name: "one\ntwo"},
 		strings.ReplaceAll(id+"cwd: C:\\shop\nsummary: early", "\n", "\r\n"):    {Cwd: `C:\shop`, Name: "early"},
 		id + "name: 'a: b'\nuser_named: true\nupdated_at: 1970-01-01T00:00:01Z": {Name: "a: b", HasName: true, Renamed: 1000},
-		"\ufeff" + id + "cwd: /shop":                                            {Cwd: "/shop", Unopenable: "its workspace.yaml starts with a byte order mark"},
-		id + "name: 12":                                                         {Unopenable: "its workspace.yaml has a value of the wrong type under name"},
-		"":                                                                      {Unopenable: "its workspace.yaml has no id"},
-		"id: [":                                                                 {Unopenable: "its workspace.yaml is not valid YAML"},
+
+		"\ufeff" + id + "cwd: /shop": {Cwd: "/shop", Unopenable: "its workspace.yaml starts with a byte order mark"},
+		id + "name: 12":              {Unopenable: "its workspace.yaml has a value of the wrong type under name"},
+		"":                           {Unopenable: "its workspace.yaml has no id"},
+		"id: [":                      {Unopenable: "its workspace.yaml is not valid YAML"},
 	} {
 		treetest.Equal(t, content, companions.ReadCompanion(content), want)
-		treetest.Equal(t, "the fault once it is written again", companions.ReadCompanion(edited(t, tree.CompanionEdit{Stored: content})).Unopenable, "")
+		again := edited(t, tree.CompanionEdit{Stored: content})
+		treetest.Equal(t, "the fault once it is written again", companions.ReadCompanion(again).Unopenable, "")
 	}
 }
 
@@ -47,7 +49,8 @@ type shouter struct{}
 func (shouter) Mask(text string) string { return strings.ToUpper(text) }
 
 func TestAnEditKeepsTheOtherMembersButNoPowers(t *testing.T) {
-	edit := tree.CompanionEdit{Stored: workspace + "remote_steerable: true\nmc_task_id: t\nsummary: early\n", DropsPowers: true, Masker: shouter{}}
+	stored := workspace + "remote_steerable: true\nmc_task_id: t\nsummary: early\n"
+	edit := tree.CompanionEdit{Stored: stored, DropsPowers: true, Masker: shouter{}}
 	content := edited(t, edit)
 	for text, want := range map[string]bool{"summary_count: 2": true, `"ONE\nTWO"`: true, "EARLY": true, "steerable": false, "mc_": false} {
 		treetest.Equal(t, text, strings.Contains(content, text), want)
@@ -61,7 +64,9 @@ func readsBack(t *testing.T, text string) {
 }
 
 func TestAnyNameAndDirectoryReadBack(t *testing.T) {
-	pieces := []string{"12", "true", "~", ": ", " #", "\n", "\r", "\t", " ", `"`, "'", `\`, "[", "- ", "é", "\u2028", "😀", "\x00", "\x1b", "---"}
+	pieces := []string{
+		"12", "true", "~", ": ", " #", "\n", "\r", "\t", " ", `"`, "'", `\`, "[", "- ", "é", "\u2028", "😀", "\x00", "\x1b", "---",
+	}
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
 		text := ""

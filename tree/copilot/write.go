@@ -170,7 +170,8 @@ func (f format) Amend(s *tree.Session, change tree.Note) (string, []jsonl.Value,
 	case change.Kind != tree.Name || companion == "":
 		return s.Path, []jsonl.Value{ownEvent(s.ID, &change)}, nil
 	case s.Unopenable != "": // a rename keeps no backup of what it cannot read
-		return "", nil, tree.Errorf(tree.Unusable, s.Path, "cannot rename: %s", s.Unopenable).Try("sess-repair --in-place %s", words.Quote(s.Path))
+		return "", nil, tree.Errorf(tree.Unusable, s.Path, "cannot rename: %s", s.Unopenable).
+			Try("sess-repair --in-place %s", words.Quote(s.Path))
 	}
 	return companion, nil, nil
 }

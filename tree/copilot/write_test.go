@@ -19,7 +19,8 @@ var (
 	asset   = event("session.binary_asset", `"assetId":"sha256:1","type":"image","mimeType":"image/gif","byteLength":14,"data":%q`, pixel)
 	picture = `"attachments":[{"type":"blob","mimeType":"image/gif","assetId":"sha256:1"}]`
 	skill   = event("skill.invoked", `"name":"tidy","path":"/p","content":"SKILL"`)
-	useText = event("skill.context_delivered_ref", `"source":"skill-tidy","contentId":"sha256:%x","prefix":"<"`, sha256.Sum256([]byte("SKILL")))
+	skillID = sha256.Sum256([]byte("SKILL"))
+	useText = event("skill.context_delivered_ref", `"source":"skill-tidy","contentId":"sha256:%x","prefix":"<"`, skillID)
 )
 
 const pixel = "R0lGODlhAQABAAAAACw="
@@ -124,7 +125,8 @@ func TestAForkHasTheSubagentsUpToItsCut(t *testing.T) {
 }
 
 func TestAForkOfASubagentIsASessionOfItsOwn(t *testing.T) {
-	s := treetest.Load(t, log(reply("", "c"), by("s", with(prompt("order"), `"source":"agent-x"`)), by("s", reply("done")), result("c", "done")))
+	order := with(prompt("order"), `"source":"agent-x"`)
+	s := treetest.Load(t, log(reply("", "c"), by("s", order), by("s", reply("done")), result("c", "done")))
 	fork := treetest.Fork(t, s, idOf(3))
 	treetest.Equal(t, "the context", sent(t, fork), "user: order | assistant: done")
 	treetest.Equal(t, "the first prompt", treetest.Load(t, fork).FirstPrompt, "order")
@@ -168,7 +170,8 @@ func TestFiltersReachEveryCopy(t *testing.T) {
 		event("tool.execution_complete", `"toolCallId":"c","success":true,"result":{"content":%q,"detailedContent":%q}`, long, long),
 		event("model.messages_snapshot", `"messages":[%q,"THOUGHT",%q]`, long, pixel),
 	)
-	for gone, filter := range map[string]surgery.Filter{pixel: {StripImages: true}, "THOUGHT": {StripThinking: true}, "END": {MaxResult: 100}} {
+	filters := map[string]surgery.Filter{pixel: {StripImages: true}, "THOUGHT": {StripThinking: true}, "END": {MaxResult: 100}}
+	for gone, filter := range filters {
 		slim := filtered(t, stored, filter)
 		treetest.Equal(t, gone, strings.Contains(slim, gone), false)
 		treetest.Clean(t, slim, check.Note)
