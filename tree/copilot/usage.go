@@ -158,7 +158,9 @@ func (m *meter) exit(sc *tree.Scan, v *event, e *tree.Entry) {
 			sc.Spend(run)
 		}
 	}
-	m.RunStart, m.Replies, m.Totals = len(sc.Usage), 0, now
+	m.RunStart = len(sc.Usage)
+	m.Replies = 0
+	m.Totals = now
 }
 
 // accumulates reports whether totals include those before. Nothing says so, but only one reading fits the number of replies.

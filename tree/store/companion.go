@@ -98,7 +98,8 @@ func (job *Job) reviseCompanion(tx *jsonl.Transaction, kept string) error {
 	var failure error
 	err := tx.Edit(path, filepath.Join(kept+backup.Sides, filepath.Base(path)+".orig"), func(stored string) string {
 		var content string
-		if content, failure = job.companionFrom(stored); failure != nil {
+		content, failure = job.companionFrom(stored)
+		if failure != nil {
 			return stored
 		}
 		return content
