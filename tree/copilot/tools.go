@@ -58,11 +58,9 @@ func fileActs(step tree.Step, tool string) []tree.Act {
 func viewActs(step tree.Step, path string) []tree.Act {
 	diff := step.Record.At("data", "result", "detailedContent").View()
 	heading, rows, _ := strings.Cut(diff, " @@\n")
-	if strings.Contains(heading, "\ncreate file mode") { // a directory was listed
-		return nil
-	}
+	isListing := strings.Contains(heading, "\ncreate file mode") // of a directory
 	output := step.Output()
-	if !acting.Succeeded(step) || output == "" {
+	if !acting.Succeeded(step) || output == "" || isListing {
 		return acting.Reads(path, nil, 0)
 	}
 	span := step.Call.Arguments().Get("view_range")

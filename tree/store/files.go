@@ -24,7 +24,7 @@ func Stat(path string) (File, bool) { return walk.Stat(path) }
 // Walk finds the candidate files below directories, sorted by path. If enter
 // is not nil, it is called for each directory before that is listed.
 func (st *Store) Walk(dirs []string, enter func(dir string)) []File {
-	return walk.Dirs(dirs, walk.Options{Warn: st.Warn, Enter: enter})
+	return walk.Dirs(dirs, walk.Options{Warn: st.Warn, Enter: enter, OwnsFolder: ownsFolder})
 }
 
 // Files expands files, directories and selectors. With none, it is the whole store.

@@ -21,6 +21,8 @@ func NameOf(path string) string {
 	return name
 }
 
+func ownsFolder(path string) bool { return NameOf(path) != filepath.Base(path) }
+
 // stemOf is the part of [NameOf] in which an agent puts the id.
 func stemOf(path string) string {
 	if folder := filepath.Dir(NameOf(path)); folder != "." {
@@ -31,7 +33,7 @@ func stemOf(path string) string {
 
 // folderHolding is the directory in which a session lies among others.
 func folderHolding(path string) string {
-	if NameOf(path) != filepath.Base(path) {
+	if ownsFolder(path) {
 		path = filepath.Dir(path)
 	}
 	return filepath.Dir(path)

@@ -55,6 +55,8 @@ type Options struct {
 	Warn    func(error)      // told of a directory that cannot be listed
 	Enter   func(dir string) // called for each directory before it is listed
 	Shallow bool             // stay out of subdirectories
+	// OwnsFolder reports whether a file has its directory to itself, so that no other session lies below that.
+	OwnsFolder func(path string) bool
 }
 
 // An inode identifies a file or a directory, whatever the path to it.
@@ -150,15 +152,26 @@ func (w *walker) list(dir string) {
 		w.Warn(err)
 	}
 	dir = strings.TrimSuffix(dir, string(filepath.Separator)) + string(filepath.Separator)
+	descends := !w.Shallow && !w.isOwned(dir, entries)
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case Skipped(name):
 		case entry.Type()&fs.ModeSymlink != 0:
 			w.links = append(w.links, dir+name)
-		case entry.IsDir() && !w.Shallow:
+		case entry.IsDir() && descends:
 			w.list(dir + name)
 		case entry.Type().IsRegular() && Candidate(name):
 			w.paths = append(w.paths, dir+name)
 		}
 	}
+}
+
+// mostInOwnFolder spares a folder of many sessions the question for each of them.
+const mostInOwnFolder = 32
+
+func (w *walker) isOwned(dir string, entries []fs.DirEntry) bool {
+	if w.OwnsFolder == nil || len(entries) > mostInOwnFolder {
+		return false
+	}
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return Candidate(entry.Name()) && w.OwnsFolder(dir+entry.Name()) })
 }
