@@ -173,7 +173,7 @@ func (st *Store) appendUnderHead(tx *jsonl.Transaction, path string, change tree
 	load := func() (*tree.Session, error) {
 		s, err := st.Load(path, tree.LoadOptions{AsAgent: true})
 		if err == nil {
-			s.Close()
+			s.Park()
 		}
 		return s, err
 	}
@@ -181,6 +181,7 @@ func (st *Store) appendUnderHead(tx *jsonl.Transaction, path string, change tree
 	if err != nil {
 		return err
 	}
+	defer func() { before.Close() }() // a format may read entries in order to make its records
 	for keepHead := change.Kind != tree.Pointer; ; {
 		_, records, err := before.Format.Amend(before, change)
 		if err != nil {
@@ -199,6 +200,7 @@ func (st *Store) appendUnderHead(tx *jsonl.Transaction, path string, change tree
 		if head < 1 || after.Entries[head].Off != at || after.Entries[head-1].Off < before.End {
 			return nil
 		}
+		before.Close()
 		before = after
 		change = tree.Note{Kind: tree.Pointer, Target: after.IDOf(head - 1), Time: tree.Now()}
 	}
