@@ -16,10 +16,11 @@ func (f *Filter) slims(e *tree.Entry) bool {
 	switch {
 	case f.StripImages, e.Kind == tree.Compaction:
 		return true
-	case e.Kind == tree.Reply:
-		return f.StripThinking
+	case e.Kind == tree.Reply && f.StripThinking:
+		return true
 	}
-	return e.Kind == tree.Result && f.MaxResult > 0 && int(e.Len) > f.MaxResult
+	mayHoldResults := e.Kind == tree.Result || e.Is(tree.Calls) // some agents store a result with its call
+	return mayHoldResults && f.MaxResult > 0 && int(e.Len) > f.MaxResult
 }
 
 // leastEcho is how much of each text in an echo stays, however small the limit, since ids and paths are among them.
