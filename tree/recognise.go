@@ -19,7 +19,7 @@ func recognise(r *jsonl.Reader, path string, formats Formats) (format Format, se
 		return slices.ContainsFunc(formats, func(f Format) bool { return f.IsRecord(v) })
 	}
 	r.Document = func(v jsonl.Value) bool {
-		return slices.ContainsFunc(formats, func(f Format) bool { return f.Traits().Document && f.IsRecord(v) })
+		return slices.ContainsFunc(formats, func(f Format) bool { return isDocument(f, v) })
 	}
 	var head []jsonl.Value
 	var junk jsonl.Record

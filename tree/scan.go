@@ -109,9 +109,22 @@ func (sc *Scan) instruct(r *jsonl.Reader) {
 	if judge, ok := sc.Decoder.(recordJudge); ok {
 		r.Accept = judge.IsRecord
 	}
-	if sc.format.Traits().Document {
-		r.Document = sc.format.IsRecord
+	if _, mayBe := sc.format.(documentJudge); mayBe || sc.format.Traits().Document {
+		r.Document = func(v jsonl.Value) bool { return isDocument(sc.format, v) }
 	}
+}
+
+// A documentJudge is a format of which only some sessions are one document.
+type documentJudge interface {
+	IsDocument(v jsonl.Value) bool
+}
+
+// isDocument reports whether a value is all of a session.
+func isDocument(format Format, v jsonl.Value) bool {
+	if judge, ok := format.(documentJudge); ok {
+		return judge.IsDocument(v)
+	}
+	return format.Traits().Document && format.IsRecord(v)
 }
 
 func (sc *Scan) feed(r *jsonl.Reader) {
