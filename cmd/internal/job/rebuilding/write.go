@@ -13,6 +13,7 @@ import (
 	"sess/cmd/internal/host"
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/store"
 )
 
 // outside is the folder for the files that lay outside the session's directory.
@@ -115,6 +116,9 @@ func (w *Writer) write(tx *jsonl.Transaction, path string, v Version) error {
 	}
 	if v.Absent {
 		return nil
+	}
+	if err := store.NeedUnswept(path); err != nil {
+		return err
 	}
 	return tx.Create(path, jsonl.Content(v.Text))
 }
