@@ -23,12 +23,16 @@ func (f format) Amend(s *tree.Session, change tree.Note) (string, []jsonl.Value,
 
 // NeedLog refuses a session that is one document. With a line after it, the client could no longer load it, and would delete it.
 func (format) NeedLog(s *tree.Session) error {
-	d := s.Decoder.(*decoder)
-	if d.isIndented || (d.isDocument && filepath.Ext(s.Path) == documentExtension) {
+	if isOneDocument(s) {
 		return tree.Errorf(tree.Unusable, s.Path, "cannot append to a session of the older form, which is one document").
 			Try("resume it once in %s, or work on a fork: sess-branch %s", traits.Title, words.Quote(s.Path))
 	}
 	return nil
+}
+
+func isOneDocument(s *tree.Session) bool {
+	d := s.Decoder.(*decoder)
+	return d.isIndented || (d.isDocument && filepath.Ext(s.Path) == documentExtension)
 }
 
 // An ownJSON is a record of sess. The client reads only what it sets.

@@ -108,7 +108,6 @@ func (b *branchWriter) arriveAt(wanted []*slot) {
 	if len(patch.Updates)+len(patch.Order) > 0 {
 		b.patch(patch)
 	}
-	b.speaks = slices.ContainsFunc(wanted, func(s *slot) bool { return s.speaks && s.isConversation })
 }
 
 // changesOf is an update without the other edits of a patch, which may be an update itself.

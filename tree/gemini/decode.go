@@ -12,8 +12,8 @@ import (
 
 type decoder struct {
 	HasHeader bool
-	Hash      string      // of the project's directory
-	Answered  []string    // the calls since the last reply whose results have an entry
+	Hash      string // of the project's directory
+	Reply     latestReply
 	Summary   tree.Millis // the time of a summary whose acknowledgement and copies may follow
 	Stage     stage
 
@@ -21,6 +21,7 @@ type decoder struct {
 	header      location
 	isDocument  bool        // the header holds messages, as the whole file did before there were lines
 	isIndented  bool        // and takes several lines
+	isCut       bool        // and breaks off
 	afterHeader bool        // the last record was a further header
 	lastUpdated jsonl.Value // as the client has it
 }
@@ -80,10 +81,9 @@ func (d *decoder) aside(sc *tree.Scan, e *tree.Entry, rec *jsonl.Record) {
 	}
 }
 
-func asideOf(sc *tree.Scan, recordType string, kind tree.Kind) *tree.Entry {
+func asideOf(sc *tree.Scan, recordType string) *tree.Entry {
 	e := sc.Blank()
 	e.Type = recordType
-	e.Kind = kind
 	return e
 }
 
@@ -94,7 +94,7 @@ func (d *decoder) readHeader(sc *tree.Scan, rec *jsonl.Record) {
 	messages := rec.Get("messages")
 	d.merge(sc, rec.Value)
 	if d.HasHeader {
-		d.aside(sc, asideOf(sc, headerType, tree.Other), rec)
+		d.aside(sc, asideOf(sc, headerType), rec)
 	} else {
 		d.firstHeader(sc, rec)
 	}
@@ -105,7 +105,8 @@ func (d *decoder) firstHeader(sc *tree.Scan, rec *jsonl.Record) {
 	d.HasHeader = true
 	d.header = location{rec.Span, rec.Flaws}
 	d.isDocument = rec.Get("messages").IsArray()
-	if d.isDocument && sc.Records == 0 && rec.Flaws&jsonl.Reflowed != 0 {
+	d.isCut = d.isDocument && len(rec.Raw()) != int(rec.Len)
+	if d.isDocument && sc.Records == 0 && strings.Contains(rec.Raw(), "\n") {
 		d.isIndented = true
 		sc.Unopenable = ""
 	}
@@ -175,7 +176,7 @@ func (d *decoder) set(sc *tree.Scan, rec *jsonl.Record) {
 		d.setList(sc, rec, messages)
 		return
 	}
-	e := asideOf(sc, setKey, tree.Other)
+	e := asideOf(sc, setKey)
 	e.Time = tree.ParseTime(rec.Get("timestamp"))
 	switch ownType := rec.Get("type").View(); {
 	case ownType == renewalType:
@@ -192,7 +193,7 @@ const listType = "$set.messages"
 
 func (d *decoder) setList(sc *tree.Scan, rec *jsonl.Record, messages jsonl.Value) {
 	d.endCompaction()
-	e := asideOf(sc, listType, tree.Other)
+	e := asideOf(sc, listType)
 	if rec.Get("type").View() == switchType {
 		e.Kind = tree.Pointer
 		e.Time = tree.ParseTime(rec.Get("timestamp"))
@@ -226,7 +227,7 @@ func (d *decoder) inner(sc *tree.Scan, rec *jsonl.Record, messages jsonl.Value, 
 		if !located || !stored.Get("id").IsString() {
 			continue
 		}
-		if rec.Flaws&jsonl.Reflowed != 0 {
+		if d.isIndented {
 			line += int32(strings.Count(rec.Raw()[counted:rec.Offset(stored)], "\n"))
 			counted = rec.Offset(stored)
 		}
@@ -247,7 +248,7 @@ func (d *decoder) rewind(sc *tree.Scan, rec *jsonl.Record) {
 		h.apply(edit{kind: rewind, at: location{Span: rec.Span}, targets: h.known(rec.Get(rewindKey))})
 		h.follow()
 	}
-	d.aside(sc, asideOf(sc, rewindKey, tree.Other), rec)
+	d.aside(sc, asideOf(sc, rewindKey), rec)
 }
 
 func (d *decoder) patch(sc *tree.Scan, rec *jsonl.Record) {
@@ -268,12 +269,12 @@ func (d *decoder) patch(sc *tree.Scan, rec *jsonl.Record) {
 		}
 		h.follow()
 	}
-	d.aside(sc, asideOf(sc, patchKey, tree.Other), rec)
+	d.aside(sc, asideOf(sc, patchKey), rec)
 }
 
 // own reads a record that the client ignores.
 func (d *decoder) own(sc *tree.Scan, rec *jsonl.Record) {
-	e := asideOf(sc, rec.Get("type").View(), tree.Other)
+	e := asideOf(sc, rec.Get("type").View())
 	e.Time = tree.ParseTime(rec.Get("timestamp"))
 	switch e.Type {
 	case modelType:

@@ -2,7 +2,8 @@ package gemini
 
 import (
 	"cmp"
-	"fmt"
+	"encoding/binary"
+	"encoding/hex"
 	"slices"
 	"strings"
 
@@ -18,6 +19,14 @@ import (
 // A piece says which calls and results of a record belong to its entry, by their stored ids.
 type piece struct{ calls, results []string }
 
+// A latestReply is what has been read of the last new one. The client adds to no other.
+type latestReply struct {
+	ID       string
+	Called   []string
+	Answered []string // the calls whose results have an entry
+	Spent    bool
+}
+
 // echoType is that of the aside for a message which adds nothing.
 const echoType = "message"
 
@@ -29,9 +38,6 @@ func (d *decoder) message(sc *tree.Scan, rec *jsonl.Record, restated bool) {
 	e.Time = tree.ParseTime(rec.Get("timestamp"))
 	isNew := !sc.Has(e.ID)
 	part, adds := d.classify(sc, e, rec, isNew)
-	if e.Type == replyType {
-		spend(sc, e.Time, rec.Value)
-	}
 	h := d.history
 	var m *message
 	if h != nil {
@@ -69,6 +75,9 @@ func (d *decoder) list(e *tree.Entry, rec *jsonl.Record, adds bool) *message {
 	isStanding := e.ID == placeholderID || (!adds && strings.HasPrefix(opening(rec.Get("content")), contextTag))
 	isNew := h.messages[rec.Get("id").View()] == nil
 	m := h.put(rec, (e.Type == userType || e.Type == replyType) && !isStanding)
+	if reply := h.messages[strings.TrimSuffix(m.id, responseEnding)]; reply != nil && reply != m {
+		parent = reply.last
+	}
 	if isNew {
 		m.first, m.last = parent, parent
 	}
@@ -104,12 +113,21 @@ func (d *decoder) classify(sc *tree.Scan, e *tree.Entry, rec *jsonl.Record, isNe
 		return nil, false
 	case e.Type == replyType:
 		return d.reply(sc, e, rec, isNew)
-	case !isNew:
+	case !isNew, isLateResponse(sc, e.ID):
 		return nil, false
 	case e.Type == userType:
 		return d.userMessage(sc, e, rec)
 	}
 	return nil, notice(sc, e, rec)
+}
+
+// responseEnding makes the id of a message of results from that of their reply. Where a file has them only in the reply,
+// a resume appends such a message, and then moves it to its place.
+const responseEnding = "_response"
+
+func isLateResponse(sc *tree.Scan, id string) bool {
+	reply, isResponse := strings.CutSuffix(id, responseEnding)
+	return isResponse && sc.Has(reply)
 }
 
 // notice reads what the client only shows. One tells of the file that a session was copied from.
@@ -124,9 +142,12 @@ func notice(sc *tree.Scan, e *tree.Entry, rec *jsonl.Record) (adds bool) {
 
 func (d *decoder) reply(sc *tree.Scan, e *tree.Entry, rec *jsonl.Record, isNew bool) (*piece, bool) {
 	if isNew {
-		d.Answered = nil
+		d.Reply = latestReply{ID: strings.Clone(e.ID)}
+	} else if e.ID != d.Reply.ID {
+		return nil, false
 	}
-	part := d.newCalls(sc, e.ID, rec.Get("toolCalls"))
+	d.Reply.spend(sc, e.Time, rec.Value)
+	part := d.Reply.newCalls(rec.Get("toolCalls"))
 	switch {
 	case isNew:
 		e.Kind, e.Role = tree.Reply, tree.RoleAssistant
@@ -152,31 +173,23 @@ func (d *decoder) reply(sc *tree.Scan, e *tree.Entry, rec *jsonl.Record, isNew b
 
 // pieceID is the same in every copy of the file. It does not start as the message's does, so a short prefix tells them apart.
 func pieceID(message, what, call string) string {
-	return fmt.Sprintf("%016x", hashing.Key(message, what, call))
+	return hex.EncodeToString(binary.BigEndian.AppendUint64(nil, hashing.Key(message, what, call)))
 }
 
-// newCalls finds the calls and the results that no earlier version of a reply had.
-func (d *decoder) newCalls(sc *tree.Scan, id string, calls jsonl.Value) (part piece) {
+// newCalls finds the calls and the results that no earlier version of the reply had.
+func (r *latestReply) newCalls(calls jsonl.Value) (part piece) {
 	for call := range calls.Items() {
-		callID := call.Get("id").Str()
-		if isFirst(sc, id+" calls "+callID) {
-			part.calls = append(part.calls, callID)
+		id := call.Get("id")
+		if !slices.Contains(r.Called, id.View()) {
+			part.calls = append(part.calls, id.Str())
 		}
-		if !call.Get("result").IsNil() && isFirst(sc, id+" answers "+callID) && !slices.Contains(d.Answered, callID) {
-			part.results = append(part.results, callID)
+		if !call.Get("result").IsNil() && !slices.Contains(r.Answered, id.View()) {
+			part.results = append(part.results, id.Str())
 		}
 	}
-	d.Answered = append(d.Answered, part.results...)
+	r.Called = append(r.Called, part.calls...)
+	r.Answered = append(r.Answered, part.results...)
 	return part
-}
-
-// isFirst reports whether a fact is news to the scan, and notes it.
-func isFirst(sc *tree.Scan, fact string) bool {
-	if sc.Has(fact) {
-		return false
-	}
-	sc.Know(fact)
-	return true
 }
 
 // dateResults gives an entry the time of its last result, and the tool of its first.
@@ -220,12 +233,12 @@ func (d *decoder) results(e *tree.Entry, content jsonl.Value) (*piece, bool) {
 	for stored := range parts.All(content) {
 		response := stored.Get(parts.Response)
 		hasText = hasText || stored.Get("text").IsString()
-		if id := response.Get("id"); response.IsObject() && !slices.Contains(d.Answered, id.View()) {
+		if id := response.Get("id"); response.IsObject() && !slices.Contains(d.Reply.Answered, id.View()) {
 			part.results = append(part.results, id.Str())
 			e.Tag = cmp.Or(e.Tag, response.Get("name").View())
 		}
 	}
-	d.Answered = append(d.Answered, part.results...)
+	d.Reply.Answered = append(d.Reply.Answered, part.results...)
 	e.Kind, e.Role = tree.Result, tree.RoleToolResult
 	if len(part.results) == 0 {
 		e.Kind, e.Role = tree.Injected, tree.RoleCustom

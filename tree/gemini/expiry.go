@@ -30,7 +30,7 @@ func unloadable(s *tree.Session) string {
 		return s.Unopenable
 	case s.Headless:
 		return "it has no valid header"
-	case s.Decoder.(*decoder).isDocument && s.Decoder.(*decoder).isIndented && len(s.Junk) > 0:
+	case s.Decoder.(*decoder).isCut, s.Decoder.(*decoder).isIndented && len(s.Junk) > 0:
 		return "it is no valid document"
 	case s.Subagent:
 		return "it is a subagent's, and not in the folder of its session"

@@ -23,7 +23,7 @@ const provider = "google"
 
 var traits = tree.Traits{
 	Name: "gemini", Title: "Gemini CLI", PolicyType: policyType,
-	RepeatsHeader: true, AppendsBlindly: true, SkipsNulls: true, SendsAborted: true,
+	Editable: true, RepeatsHeader: true, AppendsBlindly: true, SkipsNulls: true, SendsAborted: true,
 	Settings: "kind status projectHash startTime lastUpdated $rewindTo sessHead target " +
 		"toolCalls.name functionCall.name functionResponse.name",
 	Payloads: "args response resultDisplay",
@@ -55,6 +55,11 @@ func (format) IsRecord(v jsonl.Value) bool {
 		return slices.Contains([]string{labelType, modelType, policyType}, v.Get("type").View())
 	}
 	return true
+}
+
+// IsDocument lets the whole messages of one that is cut short be read.
+func (format) IsDocument(v jsonl.Value) bool {
+	return kindOf(v) == headerRecord && v.Get("messages").IsArray()
 }
 
 func (format) Identify(start jsonl.Value) (id string, message bool) {

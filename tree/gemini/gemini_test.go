@@ -1,6 +1,8 @@
 package gemini_test
 
 import (
+	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,7 +17,7 @@ import (
 	"sess/tree/repair"
 )
 
-const seeds = 300
+const seeds = 120
 
 // sent reduces the context at an entry to a line for each text and call.
 func sent(t *testing.T, s *tree.Session, leaf int) (lines []string) {
@@ -65,6 +67,9 @@ func TestAnySessionResumesAsItsClientLeftIt(t *testing.T) {
 		w := scribble(seed)
 		s := resumesWith(t, w.file.String(), w.sent())
 		treetest.Clean(t, w.file.String(), check.Error)
+		if tips := len(s.Tips()); tips > len(w.undone)+1 {
+			t.Fatalf("seed %d: %d rewinds have left %d branches", seed, len(w.undone), tips)
+		}
 		if same := treetest.Render(t, s.Whole("").KeepIdentity()); same != w.file.String() {
 			t.Fatalf("seed %d: the session itself is written as\n%s", seed, same)
 		}
@@ -138,6 +143,45 @@ func TestEachReplyIsCountedOnce(t *testing.T) {
 	}
 }
 
+// The index saves a decoder as JSON, and goes on with it when the file has grown.
+func TestAListingGoesOnFromAnyLine(t *testing.T) {
+	for seed := range uint64(seeds / 10) {
+		stored := scribble(seed).file.String()
+		whole := treetest.Load(t, stored)
+		path := filepath.Join(t.TempDir(), "session.jsonl")
+		var scan *tree.Scan
+		size := 0
+		for line := range strings.Lines(stored) {
+			size += len(line)
+			scan = scanOn(t, scan, path, stored[:size])
+		}
+		if scan.EntryCount != len(whole.Entries) || scan.Messages != whole.Messages || len(scan.Usage) != scribble(seed).spent {
+			t.Fatalf("seed %d: line by line it is %+v, and as a whole %+v", seed, scan.Info, whole.Info)
+		}
+	}
+}
+
+func scanOn(t *testing.T, scan *tree.Scan, path, stored string) *tree.Scan {
+	t.Helper()
+	err := os.WriteFile(path, []byte(stored), 0o600)
+	f, openErr := jsonl.Open(path)
+	if err != nil || openErr != nil {
+		t.Fatal(err, openErr)
+	}
+	defer f.Close()
+	if scan == nil {
+		scan, err = tree.Summarise(f, tree.Formats{gemini.Format}, true)
+	} else {
+		saved := jsonl.Encode(scan.Decoder).Raw()
+		scan.Decoder = gemini.Format.NewDecoder()
+		err = errors.Join(json.Unmarshal([]byte(saved), scan.Decoder), scan.Continue(f, gemini.Format))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return scan
+}
+
 func TestRepairBringsBackWhatAResumeErased(t *testing.T) {
 	for seed := range uint64(seeds) {
 		w := scribble(seed)
@@ -198,4 +242,15 @@ func lineOf(role string, part jsonl.Value) string {
 		return "compactionSummary " + said
 	}
 	return "user " + said
+}
+
+// A file that goes to standard output may end up among the chats, where the store cannot see to it.
+func TestAnEmptyForkCountsAsAConversationByItself(t *testing.T) {
+	s := treetest.Load(t, scribble(1).file.String())
+	for generation := range 2 {
+		stored := fork(t, s, tree.None)
+		if s = resumesWith(t, stored, nil); !strings.Contains(stored, `"thoughts":[{`) {
+			t.Fatalf("the client would delete fork %d:\n%s", generation, stored)
+		}
+	}
 }

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
+
 	"sess/jsonl"
 	"sess/tree"
 	"sess/tree/internal/cleanup"
@@ -15,7 +17,7 @@ import (
 	"sess/tree/internal/words"
 )
 
-// How sess keeps its writes from leading to a deletion. It does not rely on the clean-up being switched off, since that can change.
+// How sess keeps its writes from leading to a deletion. A new file is safe even if the clean-up is switched on later.
 
 var _ cleanup.Cleaner = format{}
 
@@ -69,19 +71,39 @@ func (f format) Judge(change cleanup.Change) (cleanup.Remedy, error) {
 		}
 		return cleanup.Remedy{}, t.refuseUnloadable(why)
 	}
+	if filepath.Ext(t.path) == documentExtension && (!t.Session.Decoder.(*decoder).isDocument || t.Session.Records > 1) {
+		return cleanup.Remedy{}, t.refusal("this file in an early release, which takes only one document under such a name").
+			Try("write a copy whose name ends in .jsonl")
+	}
 	project := filepath.Dir(host.RealDir(filepath.Dir(t.path)))
 	home := f.homeOf(filepath.Dir(project))
 	cwd := cmp.Or(projectsIn(filepath.Dir(project)).ownerOf(filepath.Base(project)), t.Session.Cwd)
 	t.retentions = []retention{settingsOf(home, "").retention(), settingsOf(home, cwd).retention()}
-	if isNew {
-		if err := cmp.Or(t.needOwnName(), t.needRoom()); err != nil {
-			return cleanup.Remedy{}, err
-		}
-	}
-	if !t.needsRenewal() {
-		return cleanup.Remedy{}, nil
+	if err := t.needSafePlace(project); err != nil || !t.needsRenewal() {
+		return cleanup.Remedy{}, err
 	}
 	return t.renew()
+}
+
+func (t *trial) needSafePlace(project string) error {
+	switch t.Kind {
+	case cleanup.Arrives:
+		return cmp.Or(t.needHarmlessID(project), t.needOwnName(), t.needRoom())
+	case cleanup.Returns:
+		return cmp.Or(t.needOwnName(), t.needRoom())
+	case cleanup.Grows:
+		return t.needOwnName()
+	}
+	return nil
+}
+
+// needHarmlessID refuses an id that names something else in the project's folder. The client deletes that with the session.
+func (t *trial) needHarmlessID(project string) error {
+	isUsual := slices.Contains([]string{"memory", "checkpoints", "plans", "shell_history"}, strings.ToLower(t.id))
+	if uuid.Validate(t.id) != nil && words.SafeID(t.id) && (isUsual || host.Exists(filepath.Join(project, t.id))) {
+		return t.refusal("%s together with a session of that id", filepath.Join(project, t.id)).Try("give it another id with sess-branch")
+	}
+	return nil
 }
 
 func (t *trial) refusal(format string, args ...any) *tree.Error {
@@ -103,9 +125,6 @@ func (t *trial) refuseUnloadable(why string) error {
 
 // needOwnName refuses a name by which the file would be deleted with another, or another with it.
 func (t *trial) needOwnName() error {
-	if filepath.Ext(t.path) == documentExtension && !t.Session.Decoder.(*decoder).isDocument {
-		return t.refusal("this session together with the copy that it makes of a .json file").Try("let the name end in .jsonl")
-	}
 	for _, other := range readChats(filepath.Dir(t.path), hasEndingOf(t.path)) {
 		// Files that lay side by side before are no worse off than they were.
 		if other.path != t.path && (t.Kind == cleanup.Arrives || t.isDue(other)) {
@@ -174,8 +193,7 @@ func (t *trial) renew() (cleanup.Remedy, error) {
 			return cleanup.Remedy{}, err
 		}
 	}
-	d := t.Session.Decoder.(*decoder)
-	if d.isIndented || filepath.Ext(t.path) == documentExtension && d.isDocument {
+	if t.Session.Decoder.(*decoder).isIndented || filepath.Ext(t.path) == documentExtension {
 		resumable := t.resumable
 		return cleanup.Remedy{Header: func(document jsonl.Value) jsonl.Value { return renewDocument(document, resumable) }}, nil
 	}

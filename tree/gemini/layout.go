@@ -123,7 +123,8 @@ func (f format) Resume(s *tree.Session, args []string) ([]string, error) {
 	root := f.Root(&s.Info)
 	switch {
 	case s.Subagent:
-		return nil, tree.Errorf(tree.Unusable, s.Path, "%s does not resume a subagent", traits.Title).Try("resume a fork of it: sess-resume %s:HEAD", path)
+		return nil, tree.Errorf(tree.Unusable, s.Path, "%s does not resume a subagent", traits.Title).
+			Try("resume a fork of it: sess-resume %s:HEAD", path)
 	case s.Superseded:
 		return nil, tree.Errorf(tree.Unusable, s.Path, "%s has gone on with this session in another file", traits.Title).
 			Try("sess-resume %s", words.Quote(s.ID))

@@ -21,7 +21,9 @@ func (format) Messages(s *tree.Session, e *tree.Entry, record jsonl.Value) []tre
 	case e.Type == replyType:
 		return wholeReply(e, record)
 	case isPiece:
-		return newResults(e, record.Get("content"), part)
+		return newResults(e, record.Get("content"), func(id string) bool { return slices.Contains(part.results, id) })
+	case e.Kind == tree.Result:
+		return newResults(e, record.Get("content"), func(string) bool { return true })
 	case e.Kind == tree.Prompt:
 		return []tree.Message{{Role: e.Role, Time: e.Time, Content: promptBlocks(record)}}
 	}
@@ -48,10 +50,15 @@ func wholeReply(e *tree.Entry, record jsonl.Value) []tree.Message {
 	return messages
 }
 
-// replyBlocks is what the client makes of a reply. Content that has calls or thoughts is all of it.
+// isAllOfReply reports whether the client takes content as it is, without the thoughts and the calls that are stored beside it.
+func isAllOfReply(content []tree.Block) bool {
+	return slices.ContainsFunc(content, func(b tree.Block) bool { return b.Type == tree.ToolCall || b.Type == tree.Thinking })
+}
+
+// replyBlocks is what the client makes of a reply.
 func replyBlocks(record jsonl.Value) (blocks []tree.Block) {
 	content := slices.DeleteFunc(parts.Blocks(record.Get("content")), isEmptyText)
-	if slices.ContainsFunc(content, func(b tree.Block) bool { return b.Type == tree.ToolCall || b.Type == tree.Thinking }) {
+	if isAllOfReply(content) {
 		for i := range content {
 			content[i].ID = sentID(content[i].ID, content[i].Name)
 		}
@@ -103,41 +110,55 @@ func laterPiece(e *tree.Entry, record jsonl.Value, part piece) (messages []tree.
 	return slices.Insert(messages, 0, reply)
 }
 
+// split makes a message of each result in content, with its stored id. Files that follow a result are a part of it, since older
+// models take none within one. Anything else comes last, as one message of the user's role.
+func split(content jsonl.Value, t tree.Millis) (messages []tree.Message) {
+	rest := tree.Message{Role: tree.RoleUser, Time: t}
+	for _, b := range parts.Blocks(content) {
+		switch last := len(messages) - 1; {
+		case b.Type == parts.Response:
+			messages = append(messages, parts.Result(b.Stored, t))
+		case b.Holds() != "" && last >= 0:
+			messages[last].Content = append(messages[last].Content, b)
+		case !isEmptyText(b):
+			rest.Content = append(rest.Content, b)
+		}
+	}
+	if len(rest.Content) > 0 {
+		messages = append(messages, rest)
+	}
+	return messages
+}
+
+// answers reports whether a result of that stored id is a call's.
+func answers(id string, call jsonl.Value) bool { return id == "" || id == call.Get("id").View() }
+
 // resultOf reads the result that is stored with a call, if there is one. After a resume that lists all the results of its turn.
-// Files that follow a result are a part of it.
 func resultOf(call jsonl.Value, t tree.Millis) []tree.Message {
 	stored := call.Get("result")
 	if stored.IsNil() {
 		return nil
 	}
-	block := callBlock(call)
-	result := tree.Message{Role: tree.RoleToolResult, Time: cmp.Or(tree.ParseTime(call.Get("timestamp")), t)}
-	isOwn := true
-	for _, b := range parts.Blocks(stored) {
-		if b.Type != parts.Response {
-			if isOwn {
-				result.Content = append(result.Content, b)
-			}
-			continue
-		}
-		found := parts.Result(b.Stored, result.Time)
-		isOwn = found.ToolCallID == call.Get("id").View() || found.ToolCallID == ""
-		if isOwn {
-			result = found
-		}
+	t = cmp.Or(tree.ParseTime(call.Get("timestamp")), t)
+	result := tree.Message{Time: t}
+	all := split(stored, t)
+	if own := slices.IndexFunc(all, func(m tree.Message) bool { return answers(m.ToolCallID, call) }); own >= 0 {
+		result = all[own]
 	}
+	block := callBlock(call)
+	result.Role = tree.RoleToolResult
 	result.ToolCallID, result.ToolName = block.ID, block.Name
 	result.IsError = result.IsError || call.Get("status").View() == "error" || call.Get("status").View() == "cancelled"
 	return []tree.Message{result}
 }
 
 // newResults reads a message of results, without those that an earlier entry has.
-func newResults(e *tree.Entry, content jsonl.Value, part piece) (messages []tree.Message) {
-	for _, m := range parts.Split(tree.Message{Time: e.Time, Content: parts.Blocks(content)}) {
+func newResults(e *tree.Entry, content jsonl.Value, isNew func(id string) bool) (messages []tree.Message) {
+	for _, m := range split(content, e.Time) {
 		switch {
 		case m.Role != tree.RoleToolResult:
 			m.Role = tree.RoleCustom
-		case !slices.Contains(part.results, m.ToolCallID):
+		case !isNew(m.ToolCallID):
 			continue
 		}
 		m.ToolCallID = sentID(m.ToolCallID, m.ToolName)

@@ -172,8 +172,11 @@ func (format) WriteCompanion(edit tree.CompanionEdit) (string, error) {
 	}
 	switch {
 	case edit.Cwd != "" && isOthers:
-		return "", tree.Errorf(tree.Refused, project, "the folder belongs to %s, and the session to %s", cmp.Or(owner, "another project"), edit.Cwd).
+		const mismatch = "the folder belongs to %s, and the session to %s"
+		return "", tree.Errorf(tree.Refused, project, mismatch, cmp.Or(owner, "another project"), edit.Cwd).
 			Try("leave out -o, or give the session that directory: --cwd %s", words.Quote(cmp.Or(owner, "DIR")))
+	case isHash(filepath.Base(project)): // with a marker the client would clean that folder up, and not its copy
+		return edit.Stored, nil
 	case host.Exists(edit.Path) && owner != "":
 		return edit.Stored, nil
 	}

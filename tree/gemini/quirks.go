@@ -26,23 +26,19 @@ func (f format) Quirks(s *tree.Session) ([]quirk.Finding, error) {
 	return found, err
 }
 
-// droppedPrompts lists those on the branch that resumes, back to its last compaction. A prompt that nobody answered is no loss.
+// droppedPrompts lists those that were answered. Any other is no loss.
 func droppedPrompts(s *tree.Session) (found []quirk.Finding) {
-	h := historyOf(s)
-	isAnswered := false
-	for i := s.Head; i != tree.None && s.Entries[i].Kind != tree.Compaction; i = s.Parent(i) {
-		e := &s.Entries[i]
-		if e.Kind == tree.Prompt && e.Is(tree.Withheld) && isAnswered {
-			finding := quirk.Finding{Rule: quirk.DroppedPrompt, Line: e.Line, Entry: e.ID, Message: "the prompt starts as a command does"}
-			finding.Cost = traits.Title + " has dropped it, and sends the reply without it"
-			if h.list.held[h.nodes[i].owner] != nil {
-				finding.Cost = traits.Title + " will drop it when it resumes, and send the reply without it"
-			}
-			found = append(found, finding)
+	for i := range s.Entries {
+		if s.Entries[i].Kind != tree.Reply || s.Parent(i) == tree.None {
+			continue
 		}
-		isAnswered = e.Kind == tree.Reply || (isAnswered && e.Kind != tree.Prompt)
+		if e := &s.Entries[s.Parent(i)]; e.Kind == tree.Prompt && e.Is(tree.Withheld) {
+			found = append(found, quirk.Finding{
+				Rule: quirk.DroppedPrompt, Line: e.Line, Entry: e.ID, Message: "the prompt starts as a command does",
+				Cost: traits.Title + " drops it when it resumes, and sends the reply without it",
+			})
+		}
 	}
-	slices.Reverse(found)
 	return found
 }
 
@@ -75,7 +71,7 @@ func dangers(s *tree.Session) (found []quirk.Finding) {
 // openLastLine is the last record if the file ends right after it, or else nil. The client does not append to a document.
 func openLastLine(s *tree.Session) (*tree.Entry, error) {
 	records := s.InFileOrder()
-	if len(records) == 0 || !s.Files[0].Plain() || s.Unfinished() || Format.(format).NeedLog(s) != nil {
+	if len(records) == 0 || !s.Files[0].Plain() || s.Unfinished() || isOneDocument(s) {
 		return nil, nil
 	}
 	end, err := s.Files[0].Bytes(jsonl.Span{Off: s.Bytes - 1, Len: 1})

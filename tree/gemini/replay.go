@@ -6,7 +6,6 @@ import (
 
 	"sess/jsonl"
 	"sess/tree"
-	"sess/tree/internal/parts"
 )
 
 func (format) Window(s *tree.Session, leaf int) []int {
@@ -84,21 +83,28 @@ func (r *replay) take(m *message, record jsonl.Value) {
 			r.held = append(r.held, reply)
 		}
 	case userType:
-		if content := record.Get("content"); !isDropped(opening(content)) {
-			r.takeUser(m, content, tree.ParseTime(record.Get("timestamp")))
+		if !isDropped(opening(record.Get("content"))) {
+			r.takeUser(m, record)
 		}
 	}
 }
 
-func (r *replay) takeUser(m *message, content jsonl.Value, t tree.Millis) {
-	for _, said := range parts.Split(tree.Message{Time: t, Content: slices.DeleteFunc(parts.Blocks(content), isEmptyText)}) {
+func (r *replay) takeUser(m *message, record jsonl.Value) {
+	kind := tree.Other
+	if !m.isEcho {
+		kind = r.s.Entries[m.first].Kind
+	}
+	for _, said := range split(record.Get("content"), tree.ParseTime(record.Get("timestamp"))) {
 		said.Entry = m.first
 		if said.Role == tree.RoleToolResult {
 			r.addResult(said, len(r.held))
 			continue
 		}
-		if !m.isEcho && r.s.Entries[m.first].Kind == tree.Compaction {
+		switch kind {
+		case tree.Compaction:
 			said.Role = tree.RoleCompaction
+		case tree.Prompt:
+			said.Content = promptBlocks(record)
 		}
 		r.held = append(r.held, said)
 	}

@@ -25,8 +25,9 @@ type scribe struct {
 
 // A turn is a message of the list, with what it comes to in a context.
 type turn struct {
-	record object
-	sent   []string
+	record    object
+	sent      []string
+	unwritten bool
 }
 
 // A stop is a reply with the context that it ended.
@@ -61,7 +62,8 @@ func (w *scribe) word(kind string) string {
 }
 
 func (w *scribe) message(messageType string, content any, sent ...string) turn {
-	return turn{object{"id": w.word("id"), "timestamp": "2026-01-01T00:00:01.000Z", "type": messageType, "content": content}, sent}
+	record := object{"id": w.word("id"), "timestamp": "2026-01-01T00:00:01.000Z", "type": messageType, "content": content}
+	return turn{record: record, sent: sent}
 }
 
 func text(words string) []object { return []object{{"text": words}} }
@@ -90,6 +92,7 @@ func (w *scribe) reply() turn {
 	t := w.message("gemini", said, "assistant "+said)
 	t.record["model"] = "gemini-2.5-pro"
 	t.record["tokens"] = object{"input": 10, "cached": 4, "output": 2, "thoughts": 1}
+	t.record["thoughts"] = []object{{"subject": "Plan", "description": w.word("musing")}}
 	w.spent++
 	return t
 }
@@ -115,11 +118,15 @@ func response(id, output string) object {
 
 func (w *scribe) call() {
 	t := w.reply()
+	if w.rng.IntN(2) == 0 {
+		t.record["content"] = ""
+		t.sent = nil
+	}
 	w.add(t)
 	results := w.message("user", nil)
 	var calls, responses []object
 	for range 1 + w.rng.IntN(2) {
-		id, output := w.word("call"), w.word("output")
+		id, output := w.word("call"), w.word("output")+strings.Repeat("-", 60)+"tail"
 		calls = append(calls, object{"id": "ls__" + id, "name": "ls", "args": object{}})
 		responses = append(responses, response(id, output))
 		t.sent = append(t.sent, "call "+id)
@@ -132,10 +139,18 @@ func (w *scribe) call() {
 	}
 	for i := range calls {
 		calls[i]["result"] = responses[i : i+1]
+		calls[i]["resultDisplay"] = "its tail"
 	}
 	w.write(t.record)
 	results.record["content"] = responses
-	w.add(results)
+	if w.whole || w.rng.IntN(4) > 0 {
+		w.add(results)
+		return
+	}
+	// As in a session that began as a document, only a resume gives the results a message.
+	results.record["id"] = t.record["id"].(string) + "_response"
+	results.unwritten = true
+	w.list = append(w.list, results)
 }
 
 func (w *scribe) pick(fits func(turn) bool) int {
@@ -184,10 +199,11 @@ func (w *scribe) replaceList(now []turn) {
 		return slices.ContainsFunc(list, func(other turn) bool { return other.record["id"] == t.record["id"] })
 	}
 	var removed, order []any
-	for _, t := range now {
+	for i, t := range now {
 		order = append(order, t.record["id"])
-		if !isIn(old, t) {
+		if !isIn(old, t) || t.unwritten {
 			w.write(t.record)
+			now[i].unwritten = false
 		}
 	}
 	for _, t := range old {
@@ -210,7 +226,8 @@ func (w *scribe) compact() {
 	}
 	const thanks = "Got it. Thanks for the additional context!"
 	summary := "<state_snapshot>" + w.word("summary") + "</state_snapshot>"
-	now := []turn{w.context(), w.message("user", text(summary), "compactionSummary "+summary), w.message("gemini", text(thanks), "assistant "+thanks)}
+	now := []turn{w.context(), w.message("user", text(summary), "compactionSummary "+summary)}
+	now = append(now, w.message("gemini", text(thanks), "assistant "+thanks))
 	for _, t := range w.list[from:] {
 		if len(t.sent) == 0 {
 			continue
@@ -227,7 +244,7 @@ func asParts(record object) any {
 	if !isString {
 		return record["content"]
 	}
-	content := text(said)
+	content := append([]object{{"text": "musing", "thought": true}}, text(said)...)
 	calls, _ := record["toolCalls"].([]object)
 	for _, call := range calls {
 		content = append(content, object{"functionCall": object{"id": call["id"], "name": "ls", "args": object{}}})
@@ -237,7 +254,7 @@ func asParts(record object) any {
 
 // mask shortens an old result, and then goes on, as the client does before a request.
 func (w *scribe) mask() {
-	at := w.pick(starts("toolResult"))
+	at := w.pick(func(t turn) bool { return starts("toolResult")(t) && !t.unwritten })
 	if at < 0 {
 		return
 	}

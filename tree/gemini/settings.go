@@ -53,8 +53,10 @@ func systemSettingsPath() string {
 func settingsOf(home, cwd string) settings {
 	system := systemSettingsPath()
 	defaults := cmp.Or(os.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(system), "system-defaults.json"))
+	user := filepath.Join(home, "settings.json")
+	project := filepath.Join(cwd, ".gemini", "settings.json")
 	var all settings
-	for _, path := range host.Absolute(defaults, filepath.Join(home, "settings.json"), filepath.Join(cwd, ".gemini", "settings.json"), system) {
+	for _, path := range host.Absolute(defaults, user, project, system) {
 		all = append(all, readSettings(path))
 	}
 	return all

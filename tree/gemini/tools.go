@@ -123,8 +123,8 @@ func shellActs(step tree.Step, arguments jsonl.Value) []tree.Act {
 		return []tree.Act{run}
 	}
 	output := strings.TrimSuffix(strings.TrimPrefix(step.Output(), "<untrusted_context>\n"), "\n</untrusted_context>")
-	run.Refused = step.Failed() && acting.StartsWithAny(output,
-		"[Operation Cancelled] Reason: User denied", "Tool execution denied by policy", "Tool execution for ", `Tool "run_shell_command" not found`)
+	run.Refused = step.Failed() && acting.StartsWithAny(output, "[Operation Cancelled] Reason: User denied",
+		"Tool execution denied by policy", "Tool execution for ", `Tool "run_shell_command" not found`)
 	run.Failed = acting.StartsWithAny(output, "Command was cancelled", "Command was automatically cancelled")
 	if printed, ran := strings.CutPrefix(output, "Output: "); ran {
 		output = withoutEnding(&run, printed)
@@ -147,7 +147,8 @@ func withoutEnding(run *tree.Act, output string) string {
 		code, _ := strconv.Atoi(match[1])
 		acting.Exited(run, code)
 	}
-	if output = strings.TrimSuffix(output, match[0]); output == "(empty)" {
+	output = strings.TrimSuffix(output, match[0])
+	if output == "(empty)" {
 		return ""
 	}
 	return output

@@ -28,44 +28,37 @@ func isFromClient(start string, content jsonl.Value) bool {
 		"Here is the user's editor context", "Here is a summary of changes in the user's editor context")
 }
 
-// promptBlocks reads a prompt so that [format.Unwrap] can tell each block by itself. The texts of the files that it names are
-// made one block. If it is a command, the first block has what was typed as its Name.
-func promptBlocks(record jsonl.Value) []tree.Block {
-	blocks := joinFiles(parts.Blocks(record.Get("content")))
-	shown := textOf(record.Get("displayContent"))
-	if strings.HasPrefix(shown, "/") && len(blocks) > 0 && blocks[0].Type == tree.Text {
-		blocks[0].Name = shown
-	}
-	return blocks
-}
+// fileMark is the Name of a text block that holds a file which the prompt names, or the client's words around that.
+const fileMark = "@"
 
-func joinFiles(blocks []tree.Block) []tree.Block {
-	first := slices.IndexFunc(blocks, func(b tree.Block) bool {
-		return b.Type == tree.Text && strings.HasPrefix(b.Text.Prefix(len(filesStart)), filesStart)
-	})
-	if first < 0 {
-		return blocks
-	}
-	var text strings.Builder
-	joined := slices.Clone(blocks[:first])
-	for _, b := range blocks[first:] {
-		if b.Type == tree.Text {
-			text.WriteString(b.Text.View())
-		} else {
-			joined = append(joined, b)
+// promptBlocks reads a prompt so that [format.Unwrap] can tell each block by itself. If it is a command, the first
+// block has what was typed as its Name.
+func promptBlocks(record jsonl.Value) []tree.Block {
+	blocks := slices.DeleteFunc(parts.Blocks(record.Get("content")), isEmptyText)
+	shown := textOf(record.Get("displayContent"))
+	inFiles := false
+	for i := range blocks {
+		b := &blocks[i]
+		inFiles = inFiles || strings.HasPrefix(b.Text.Prefix(len(filesStart)), filesStart)
+		switch {
+		case b.Type != tree.Text:
+		case inFiles:
+			b.Name = fileMark
+		case i == 0 && strings.HasPrefix(shown, "/"):
+			b.Name = shown
 		}
 	}
-	return append(joined, tree.TextBlock(text.String()))
+	return blocks
 }
 
 // Unwrap implements [tree.Unwrapper].
 func (format) Unwrap(b *tree.Block) (added, typed string) {
 	text := b.Text.View()
 	switch {
+	case b.Name == fileMark:
+		return text, ""
 	case b.Name != "":
 		return text, b.Name
-	case strings.HasPrefix(text, filesStart):
-		return text, ""
 	case strings.HasPrefix(text, hookTag):
 		if hook, rest, closed := strings.Cut(text, hookEnd); closed {
 			return hook + hookEnd, strings.TrimLeft(rest, "\n")

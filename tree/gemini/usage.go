@@ -5,11 +5,13 @@ import (
 
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/internal/restate"
 )
 
 // spend counts a reply once, however often it is stored and whatever becomes of it.
-func spend(sc *tree.Scan, t tree.Millis, record jsonl.Value) {
-	if sc.WantsUsage() && record.Get("tokens").IsObject() && isFirst(sc, record.Get("id").View()+" spends") {
+func (r *latestReply) spend(sc *tree.Scan, t tree.Millis, record jsonl.Value) {
+	if sc.WantsUsage() && !r.Spent && record.Get("tokens").IsObject() {
+		r.Spent = true
 		sc.Spend(*usageOf(record, t))
 	}
 }
@@ -19,7 +21,7 @@ const leastUniqueID = 32
 
 // usageOf reads the API's figures, in which the cached tokens are within the input, and the thoughts are on top of the output.
 func usageOf(record jsonl.Value, t tree.Millis) *tree.Usage {
-	tokens := record.Get("tokens")
+	tokens, restated := restate.Spent(record.Get("tokens"))
 	if !tokens.IsObject() {
 		return nil
 	}
@@ -30,6 +32,7 @@ func usageOf(record jsonl.Value, t tree.Millis) *tree.Usage {
 		Input:     max(tokens.Get("input").Int()-cached, 0) + tokens.Get("tool").Int(),
 		Output:    tokens.Get("output").Int() + tokens.Get("thoughts").Int(),
 		CacheRead: cached,
+		Restated:  restated,
 	}
 	// Every copy keeps the id. Some give the message a new time.
 	id := record.Get("id").View()
@@ -37,5 +40,23 @@ func usageOf(record jsonl.Value, t tree.Millis) *tree.Usage {
 	if len(id) >= leastUniqueID {
 		u.Flags |= tree.Universal
 	}
+	u.Adopt(record.Get(tree.UsageField))
 	return u
+}
+
+// Restate implements [tree.Restater]. The client counts afresh when it resumes, so this is for sess's own measure of the context.
+func (format) Restate(record jsonl.Value, r tree.Restatement) jsonl.Value {
+	stored := record.Get("tokens")
+	if !stored.IsObject() {
+		return record
+	}
+	output, thoughts := stored.Get("output").Int(), stored.Get("thoughts").Int()
+	return jsonl.Set(record, restate.Counts(stored, r, struct {
+		Input    int64 `json:"input"`
+		Output   int64 `json:"output"`
+		Cached   int64 `json:"cached"`
+		Thoughts int64 `json:"thoughts"`
+		Tool     int64 `json:"tool"`
+		Total    int64 `json:"total"`
+	}{Input: r.Input, Output: output, Thoughts: thoughts, Total: r.Input + output + thoughts}), "tokens")
 }

@@ -10,11 +10,12 @@ import (
 
 type writer struct {
 	*tree.Output
-	out     *jsonl.Writer
-	source  *decoder // of a source in this format, or else an empty one
-	history *history // likewise
-	copied  int      // how many items copy an entry; the new ones follow them
-	speaks  bool     // the list that has been written has a conversation
+	out      *jsonl.Writer
+	source   *decoder // of a source in this format, or else an empty one
+	history  *history // likewise
+	copied   int      // how many of the first items copy an entry of the source
+	operates bool     // see [surgeon]
+	speaks   bool     // the list that has been written has a conversation
 }
 
 // Write copies the source's lines where they still say what the draft does, and otherwise those of the one branch.
@@ -27,12 +28,12 @@ func (format) Write(out *jsonl.Writer, draft *tree.Draft) error {
 	if err := w.countCopied(); err != nil {
 		return err
 	}
+	w.operates = w.needsSurgery()
 	w.out.Record(w.header())
-	if w.Native() {
-		w.body()
-	}
-	for i := w.copied; i < len(w.Items); i++ {
-		w.compose(w.Items[i].Note)
+	if w.operates {
+		w.operate()
+	} else {
+		w.copyAndCompose()
 	}
 	if w.Name != "" {
 		w.compose(&tree.Note{Kind: tree.Name, Text: w.Name, Time: tree.Now()})
@@ -49,13 +50,24 @@ func (format) Write(out *jsonl.Writer, draft *tree.Draft) error {
 	return nil
 }
 
-// countCopied refuses a draft that is anything but entries of its source, followed by notes that need no conversion.
+func (w *writer) copyAndCompose() {
+	if w.Native() {
+		w.body()
+	}
+	for _, it := range w.Items[w.copied:] {
+		w.compose(it.Note)
+	}
+}
+
+// countCopied also refuses a draft that would need a conversion.
 func (w *writer) countCopied() error {
 	for w.copied < len(w.Items) && w.Native() && w.Items[w.copied].From == w.Source {
 		w.copied++
 	}
 	for _, it := range w.Items[w.copied:] {
-		if it.From != nil || (it.Kind().IsMessage() && it.Kind() != tree.Injected) {
+		isPlainNote := it.From == nil && (!it.Kind().IsMessage() || it.Kind() == tree.Injected)
+		isEntry := it.From != nil && it.From.Format == Format && w.Native()
+		if !isPlainNote && !isEntry {
 			return tree.Errorf(tree.Unusable, "", "sess cannot convert a session to %s", traits.Title).
 				Try("start one from a digest: sess-new --agent %s --summary-of SESSION", traits.Name)
 		}
@@ -65,7 +77,7 @@ func (w *writer) countCopied() error {
 
 // staysWhole reports whether the header is written with the messages that it holds.
 func (w *writer) staysWhole() bool {
-	return w.source.isDocument && w.Mode.KeepsIdentity() && w.isWhole()
+	return w.source.isDocument && w.Mode.KeepsIdentity() && !w.operates && w.isWhole() && !w.source.isCut
 }
 
 func (w *writer) header() jsonl.Value {
@@ -159,7 +171,8 @@ func (w *writer) body() {
 	if isRelinked {
 		wanted = w.history.listAlong(branch)
 	}
-	w.speaks = hasConversation(wanted)
+	// A placeholder does not count, since a new session gets its own.
+	w.speaks = slices.ContainsFunc(wanted, func(s *slot) bool { return s.speaks && s.isConversation })
 	end := w.history.endOf(leaf)
 	switch {
 	case !isRelinked && w.isPrefix() && w.endsBetweenLines(end):
@@ -227,11 +240,13 @@ func (w *writer) adaptHeader(header jsonl.Value) jsonl.Value {
 	return w.adapt(header)
 }
 
-func (w *writer) compose(note *tree.Note) {
+// compose writes a note, and returns its id if it is a message.
+func (w *writer) compose(note *tree.Note) (id string) {
 	if note.Kind != tree.Injected {
 		w.out.Record(ownRecord(w.ID, note))
-		return
+		return ""
 	}
+	id = w.NewID()
 	text := note.Message.Join("\n")
 	if isDropped(opening(jsonl.Encode(text))) {
 		text = "Context:\n" + text
@@ -244,7 +259,8 @@ func (w *writer) compose(note *tree.Note) {
 		Time    tree.Millis `json:"timestamp"`
 		Type    string      `json:"type"`
 		Content []part      `json:"content"`
-	}{w.NewID(), cmp.Or(note.Time, w.Created), userType, []part{{text}}})
+	}{id, cmp.Or(note.Time, w.Created), userType, []part{{text}}})
 	w.out.Record(jsonl.Set(record, true, injectedKey))
 	w.speaks = true
+	return id
 }

@@ -94,12 +94,13 @@ func (job *Job) apply(remedy cleanup.Remedy) {
 		return
 	}
 	isHeader := func(e *tree.Entry) bool { return e.Kind == tree.Header && e.Type == "" }
-	job.Transform(tree.Transform{Uniform: true, Reaches: isHeader, Apply: func(_ *tree.Session, e *tree.Entry, record jsonl.Value) jsonl.Value {
+	renew := func(_ *tree.Session, e *tree.Entry, record jsonl.Value) jsonl.Value {
 		if isHeader(e) {
 			return remedy.Header(record)
 		}
 		return record
-	}})
+	}
+	job.Transform(tree.Transform{Apply: renew, Reaches: isHeader, Uniform: true})
 }
 
 // ended wraps write so that the job's last records follow, on lines of their own.
