@@ -41,6 +41,7 @@ const layouts = {
     fs.writeFileSync(`${home}/session.jsonl`, text.replace(/"cwd": ?"(?:[^"\\]|\\.)*"/, `"cwd":${JSON.stringify(home)}`));
     return `${home}/session.jsonl`;
   },
+  gemini: (row) => (row.kind === "child" && !/^session-/.test(path.basename(row.path)) ? null : row.path),
   "oh-my-pi": (row) => row.path,
   opencode: (row) => row.path,
   copilot: (row) => (row.id.length === 36 ? row.path : null),

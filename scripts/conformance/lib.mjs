@@ -95,11 +95,21 @@ export function asCopilotSends({ messages }) {
 // It also puts a caption of its own before each image.
 const isCaption = (line, next) => next === "image" && /^user: (Attached image|Image file at path .*)$/.test(line);
 
+// Gemini CLI answers an interrupted turn by itself. A file that follows a result is a part of that.
+export const fromGemini = (contents) => contents.flatMap(({ role, parts }) => parts.flatMap((part, i) => {
+  if (part.functionCall) return [`call ${part.functionCall.id} ${part.functionCall.name}`];
+  if (part.functionResponse) return [`result ${part.functionResponse.id}`];
+  const ofResult = parts.slice(0, i).findLast((earlier) => !earlier.inlineData)?.functionResponse;
+  if (part.inlineData) return part.inlineData.mimeType.startsWith("image/") && !ofResult ? ["image"] : [];
+  return said(role === "model" ? "assistant" : role, part.text);
+})).filter((line) => line !== "assistant: [The previous response was interrupted before it completed.]");
+
 // request gives a stored session to its real agent, and returns the messages that the model got.
 function request(file, { agent, id }) {
   const home = (folder) => file.slice(0, file.lastIndexOf(`/${folder}/`));
   switch (agent) {
     case "claude": return JSON.parse(tool("claude-replay", ["--raw", home("projects"), scratch(), id]));
+    case "gemini": return JSON.parse(tool("gemini-replay", ["--history", file]));
     case "codex": return JSON.parse(tool("codex-replay", ["--history", home("sessions"), id]));
     case "copilot": return JSON.parse(tool("copilot-replay", ["--history", file]));
     case "qwen": return JSON.parse(tool("qwen-replay", ["--history", file]));
@@ -111,6 +121,7 @@ const history = (agent, got) => {
   if (agent === "claude") return fromClaude(withoutReminders(got));
   if (agent === "qwen") return asQwenSends(fromChat(got));
   if (agent === "copilot") return fromChat(got).filter((line, i, lines) => !isCaption(line, lines[i + 1]));
+  if (agent === "gemini") return fromGemini(got);
   return agent === "codex" ? fromCodex(got) : fromChat(got).slice(0, -1);
 };
 
