@@ -20,7 +20,17 @@ import (
 )
 
 // All holds every format, each dialect before the format it extends.
-var All = tree.Formats{omp.Format, prime.Format, pi.Format, codex.Format, qwen.Format, claude.Format, copilot.Format, opencode.Format, gemini.Format}
+var All = tree.Formats{
+	omp.Format,
+	prime.Format,
+	pi.Format,
+	codex.Format,
+	qwen.Format,
+	claude.Format,
+	copilot.Format,
+	opencode.Format,
+	gemini.Format,
+}
 
 // Default is the format of a new session when none is named.
 var Default tree.Format = pi.Format
