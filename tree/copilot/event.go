@@ -82,6 +82,8 @@ func (v *event) entryKind() (kind tree.Kind, isEntry bool) {
 		return tree.Injected, true
 	case abortEvent:
 		return tree.Other, true
+	case infoEvent: // as an entry, a rewind parts the session from a copy that still has the later turns
+		return tree.Other, v.data.Get("infoType").View() == "rewind"
 	}
 	return tree.Other, false
 }

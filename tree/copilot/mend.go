@@ -1,7 +1,6 @@
 package copilot
 
 import (
-	"cmp"
 	"strings"
 	"sync"
 
@@ -124,6 +123,15 @@ func hasZone(t jsonl.Value) bool {
 	return len(raw) >= shortest && strings.ContainsAny(raw[shortest-2:], "Z+-") && tree.ParseTime(t) != 0
 }
 
+// writable is a time that the client takes: t, unless that is unknown or has no year of four digits.
+func writable(t tree.Millis) tree.Millis {
+	const lastYear = 9999
+	if t <= 0 || t.Time().UTC().Year() > lastYear {
+		return tree.Now()
+	}
+	return t
+}
+
 // Mend implements [tree.Mender]. It names the first fault, and mends all.
 func (format) Mend(e *tree.Entry, record jsonl.Value) (jsonl.Value, string) {
 	v := readEvent(record)
@@ -146,7 +154,7 @@ func mendField(v *event, field string, t tree.Millis) jsonl.Value {
 	case "id", "data.messageId": // the same file always gets the same
 		return jsonl.Set(v.record, uuid.NewSHA1(uuid.Nil, []byte(v.record.Raw())).String(), path...)
 	case "timestamp":
-		return jsonl.Set(v.record, cmp.Or(t, tree.Now()), path...)
+		return jsonl.Set(v.record, writable(t), path...)
 	case "parentId":
 		return jsonl.Set(v.record, nil, path...)
 	case "agentId", "data.attachments", "data.context":

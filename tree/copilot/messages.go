@@ -179,6 +179,8 @@ func (format) Caption(e *tree.Entry, _ jsonl.Value) string {
 		return e.Model
 	case abortEvent:
 		return "interrupted"
+	case infoEvent:
+		return "later turns were rewound"
 	case clearedEvent:
 		return "the conversation was cleared"
 	}

@@ -136,6 +136,7 @@ func TestWhatTheClientRefusesIsAnErrorAndIsRepaired(t *testing.T) {
 		`"id":"` + idOf(1) + `"`:                `"id":"1"`,
 		`"id":"` + idOf(2) + `",`:               ``,
 		`"2026-03-01T10:00:01.000Z"`:            `"2026-03-01T10:00:01"`,
+		`"2026-03-01T10:00:03.000Z"`:            `999999999999999`,
 		`01.000Z","parentId":null`:              `01.000Z"`,
 		`02.000Z","parentId":null`:              `02.000Z","parentId":"x"`,
 		`"turnId":"0"`:                          ``,

@@ -79,7 +79,7 @@ type eventJSON struct {
 }
 
 func (w *writer) event(eventType, id string, t tree.Millis, data any) jsonl.Value {
-	return jsonl.Encode(eventJSON{eventType, data, id, cmp.Or(t, w.Created, tree.Now()), tree.Optional(w.last)})
+	return jsonl.Encode(eventJSON{eventType, data, id, writable(cmp.Or(t, w.Created)), tree.Optional(w.last)})
 }
 
 type startJSON struct {
@@ -91,7 +91,7 @@ type startJSON struct {
 }
 
 func (w *writer) header() jsonl.Value {
-	created := cmp.Or(w.Created, tree.Now())
+	created := writable(w.Created)
 	header := w.event(startEvent, w.NewID(), created, startJSON{w.ID, 1, "sess", "0.0.0", created})
 	if w.Native() && w.Source.Header.Exists() {
 		header = w.settle(w.Source, completed(w.Header(nil), header))
@@ -142,7 +142,7 @@ type modelJSON struct {
 
 // ownEvent is the event for a change that is no message.
 func ownEvent(session string, note *tree.Note) jsonl.Value {
-	out := eventJSON{Type: infoEvent, ID: Format.NewEntryID(), Time: cmp.Or(note.Time, tree.Now())}
+	out := eventJSON{Type: infoEvent, ID: Format.NewEntryID(), Time: writable(note.Time)}
 	switch note.Kind {
 	case tree.Name:
 		out.Data = info(nameType, "sess named this session.", nameJSON{note.Text})

@@ -23,6 +23,9 @@ func (v *Survey) searchSides(s *tree.Session) {
 		}
 		v.note(place, hits)
 	}
+	if companion := tree.CompanionOf(s.Format, &s.Info); companion != "" { // the rest of it is no text of the session
+		v.note(Place{Side: companion}, v.Redactor.inText(s.Name))
+	}
 	for _, name := range sides.Files {
 		search(Place{Side: sides.Path(name)})
 	}
