@@ -72,8 +72,9 @@ func (d *Draft) locate() {
 		}
 	}
 	for s, stands := range d.aliases {
-		for i, other := range stands {
-			d.position[s][i] = d.position[s][other]
+		where := d.position[s] // it is empty if no entry of s is left
+		for i := range where {
+			where[i] = where[stands[i]]
 		}
 	}
 }

@@ -162,6 +162,14 @@ func TestWhatTheClientRefusesIsAnErrorAndIsRepaired(t *testing.T) {
 	}
 }
 
+func TestARepairMayLeaveNoEntry(t *testing.T) {
+	stored := log(prompt("q"), event("session.error", `"errorType":"query","message":"no","statusCode":400`))
+	lines := strings.SplitAfter(stored, "\n")
+	plan, err := repair.Plan(treetest.Loader(lines[0]+lines[1]+lines[1]+lines[2]), repair.Options{Guess: true})
+	treetest.Must(t, err)
+	treetest.Equal(t, "the context", sent(t, treetest.Render(t, plan.Draft)), "")
+}
+
 func TestWhatTheClientPassesOverIsNoFinding(t *testing.T) {
 	treetest.Clean(t, "\ufeff"+`{"type":"other.thing","id":"x"}`+"\n"+log(prompt("q"))+`{"a":1}`, check.Note)
 }
