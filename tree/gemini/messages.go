@@ -64,10 +64,7 @@ func replyBlocks(record jsonl.Value) (blocks []tree.Block) {
 		}
 		return content
 	}
-	for thought := range record.Get("thoughts").Items() {
-		blocks = append(blocks, thoughtBlock(thought))
-	}
-	blocks = append(blocks, content...)
+	blocks = append(thoughtsOf(record), content...)
 	for call := range record.Get("toolCalls").Items() {
 		blocks = append(blocks, callBlock(call))
 	}
@@ -76,12 +73,16 @@ func replyBlocks(record jsonl.Value) (blocks []tree.Block) {
 
 func isEmptyText(b tree.Block) bool { return b.Type == tree.Text && b.Text.Prefix(1) == "" }
 
-func thoughtBlock(thought jsonl.Value) tree.Block {
-	text := thought.Get("description")
-	if subject := thought.Get("subject").View(); subject != "" {
-		text = jsonl.Encode("**" + subject + "** " + text.View())
+// thoughtsOf keeps the subject of a thought apart from its description. A search relies on each text being stored as it is shown.
+func thoughtsOf(record jsonl.Value) (blocks []tree.Block) {
+	for thought := range record.Get("thoughts").Items() {
+		for _, text := range []jsonl.Value{thought.Get("subject"), thought.Get("description")} {
+			if text.Prefix(1) != "" {
+				blocks = append(blocks, tree.Block{Type: tree.Thinking, Text: text, Stored: thought})
+			}
+		}
 	}
-	return tree.Block{Type: tree.Thinking, Text: text, Stored: thought}
+	return blocks
 }
 
 func callBlock(call jsonl.Value) tree.Block {

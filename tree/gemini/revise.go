@@ -15,10 +15,7 @@ func (format) Nested(_ *tree.Session, e *tree.Entry, record jsonl.Value) []tree.
 	if e.Kind != tree.Reply || e.Is(tree.Continues) || !isAllOfReply(parts.Blocks(record.Get("content"))) {
 		return nil
 	}
-	repeated := tree.Message{Role: tree.RoleAssistant}
-	for thought := range record.Get("thoughts").Items() {
-		repeated.Content = append(repeated.Content, thoughtBlock(thought))
-	}
+	repeated := tree.Message{Role: tree.RoleAssistant, Content: thoughtsOf(record)}
 	if len(repeated.Content) == 0 {
 		return nil
 	}
