@@ -37,14 +37,13 @@ func (sc *Scan) Embeds(kind Kind) {
 // Know reports an id that entries may have as their parent, although it is no entry.
 func (sc *Scan) Know(id string) {
 	hash := xxhash.Sum64String(id)
-	sc.seen[hash] = struct{}{}
+	sc.seen.Add(hash)
 	sc.IDs = append(sc.IDs, hash)
 }
 
 // Has reports whether an entry of that id, or an id given to [Scan.Know], has been read.
 func (sc *Scan) Has(id string) bool {
-	_, seen := sc.seen[xxhash.Sum64String(id)]
-	return seen
+	return sc.seen != nil && sc.seen.Has(xxhash.Sum64String(id))
 }
 
 // Session is the session being loaded, or nil if the scan only summarises.
@@ -91,17 +90,15 @@ func (sc *Scan) trackID(e *Entry) {
 		parent := xxhash.Sum64String(e.ParentID)
 		// The parent is nearly always the entry before, which saves the look-up.
 		if n := len(sc.IDs); n == 0 || sc.IDs[n-1] != parent {
-			if _, known := sc.seen[parent]; !known {
+			if !sc.seen.Has(parent) {
 				sc.Wanted = append(sc.Wanted, parent)
 				sc.noteDisorder()
 			}
 		}
 	}
 	id := xxhash.Sum64String(e.ID)
-	before := len(sc.seen)
-	sc.seen[id] = struct{}{}
 	sc.IDs = append(sc.IDs, id)
-	if len(sc.seen) == before {
+	if !sc.seen.Add(id) {
 		sc.noteDisorder()
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"sess/jsonl"
+	"sess/tree/internal/hashing"
 )
 
 // A Scan is one pass over a file. A [Decoder] reports to it what each record
@@ -21,12 +22,12 @@ type Scan struct {
 
 	format     Format
 	noUsage    bool
-	unordered  bool                // see AllowDisorder
-	unsteady   bool                // what was read may read differently once the file grows
-	tornPolicy bool                // see noteTornPolicy
-	seen       map[uint64]struct{} // IDs as a set, while reading
-	loader     *loader             // nil while only summarising
-	entry      Entry               // see Blank
+	unordered  bool         // see AllowDisorder
+	unsteady   bool         // what was read may read differently once the file grows
+	tornPolicy bool         // see noteTornPolicy
+	seen       *hashing.Set // IDs as a set, while reading
+	loader     *loader      // nil while only summarising
+	entry      Entry        // see Blank
 	err        error
 }
 
@@ -66,23 +67,20 @@ func (sc *Scan) start(f *jsonl.File, formats Formats) error {
 	return err
 }
 
-var idSets = sync.Pool{New: func() any { return map[uint64]struct{}{} }}
+var idSets = sync.Pool{New: func() any { return new(hashing.Set) }}
 
 // maxPooledIDs keeps large sets out of the pool, since clearing one would cost every later file.
 const maxPooledIDs = 2048
 
 func (sc *Scan) run(f *jsonl.File, r *jsonl.Reader) error {
-	sc.seen = idSets.Get().(map[uint64]struct{})
+	sc.seen = idSets.Get().(*hashing.Set)
 	for _, id := range sc.IDs {
-		sc.seen[id] = struct{}{}
+		sc.seen.Add(id)
 	}
 	sc.feed(r)
-	sc.Wanted = slices.DeleteFunc(sc.Wanted, func(id uint64) bool {
-		_, appeared := sc.seen[id]
-		return appeared
-	})
-	if len(sc.seen) < maxPooledIDs {
-		clear(sc.seen)
+	sc.Wanted = slices.DeleteFunc(sc.Wanted, sc.seen.Has)
+	if sc.seen.Len() < maxPooledIDs {
+		sc.seen.Clear()
 		idSets.Put(sc.seen)
 	}
 	sc.seen = nil

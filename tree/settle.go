@@ -6,13 +6,14 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"sess/tree/internal/ancestry"
+	"sess/tree/internal/hashing"
 )
 
 // A settlement is what settling a draft works out, and what it is told beforehand.
 type settlement struct {
 	settled  bool
 	position map[*Session][]int32 // of each source entry among the items
-	taken    map[uint64]struct{}  // hashes of the ids given to items; those that the source's entries keep are not listed
+	taken    *hashing.Set         // hashes of the ids given to items; those that the source's entries keep are not listed
 	aliases  map[*Session][]int   // from Alias
 	equal    Trail                // from Equate
 	climbers map[*Session]*climber
@@ -129,7 +130,7 @@ func (d *Draft) positionOf(s *Session, i int) int {
 }
 
 func (d *Draft) assignIDs() {
-	d.taken = make(map[uint64]struct{}, max(0, len(d.Items)-len(d.position[d.Source])))
+	d.taken = new(hashing.Set)
 	for i := range d.Items {
 		it := &d.Items[i]
 		switch {
@@ -145,10 +146,10 @@ func (d *Draft) assignIDs() {
 	}
 }
 
-func (d *Draft) take(id string) { d.taken[xxhash.Sum64String(id)] = struct{}{} }
+func (d *Draft) take(id string) { d.taken.Add(xxhash.Sum64String(id)) }
 
 func (d *Draft) free(id string) bool {
-	if _, taken := d.taken[xxhash.Sum64String(id)]; taken {
+	if d.taken.Has(xxhash.Sum64String(id)) {
 		return false
 	}
 	return d.position[d.Source] == nil || d.positionOf(d.Source, d.Source.Index(id)) == None
