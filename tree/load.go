@@ -133,8 +133,11 @@ func (l *loader) agentSplits(line int32) bool {
 
 // word is the one kept copy of a text that many entries repeat.
 func (l *loader) word(text string) string {
+	if text == "" {
+		return ""
+	}
 	kept, ok := l.words[text]
-	if !ok && text != "" {
+	if !ok {
 		kept = strings.Clone(text)
 		l.words[kept] = kept
 	}

@@ -1,6 +1,10 @@
 package tree
 
-import "sess/jsonl"
+import (
+	"strings"
+
+	"sess/jsonl"
+)
 
 // Optional is a string whose JSON is null when it is empty.
 type Optional string
@@ -10,5 +14,10 @@ func (o Optional) MarshalJSON() ([]byte, error) {
 	if o == "" {
 		return []byte("null"), nil
 	}
+	if !strings.ContainsFunc(string(o), mayNeedEscape) { // most are ids
+		return []byte(`"` + o + `"`), nil
+	}
 	return jsonl.Encode(string(o)).MarshalJSON()
 }
+
+func mayNeedEscape(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }

@@ -11,6 +11,9 @@ import (
 // or the files named on the command line, then the user's words, then notes on the images.
 func (*Dialect) Unwrap(b *tree.Block) (added, typed string) {
 	text, notes := cutImageNotes(b.Text.View())
+	if !strings.HasPrefix(text, "<") {
+		return notes, text
+	}
 	added, typed = cutSkill(text)
 	if added == "" {
 		added, typed = cutFiles(text)

@@ -33,7 +33,7 @@ func collectLater() {
 
 // collectSooner keeps the garbage of a long conversion from doubling a heap that is large already.
 func collectSooner(s *tree.Session) {
-	const manyEntries, percent = 500_000, 25
+	const manyEntries, percent = 500_000, 33
 	if len(s.Entries) >= manyEntries && os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(percent)
 	}
