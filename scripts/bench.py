@@ -258,8 +258,10 @@ def bench_agents():
 
     for title, path in [
         ("A converted to Claude Code", convert("claude")), ("A converted to Codex", convert("codex")),
+        ("A converted to Qwen Code", convert("qwen")), ("A converted to Copilot CLI", convert("copilot")),
         ("6,000 Claude Code samples", repeat("claude", "claude-code/projects/*/*.jsonl")),
         ("6,000 Codex samples", repeat("codex", "codex/home/sessions/*/*/*/*.jsonl")),
+        ("6,000 Gemini CLI samples", repeat("gemini", "gemini/home/tmp/*/chats/*.jsonl")),
     ]:
         # Against as many pi files of as many bytes, since opening a file has a cost of its own.
         like = archive(f"like-{path.name}", "--sessions", str(len(list(path.iterdir()))), "--mb", str(size(path) / 1e6))
@@ -327,7 +329,7 @@ def bench_limits():
 
     usual = [["sess-ls", "--no-index"], ["sess-tree"], ["sess-show"], ["sess-check"], ["sess-branch"], ["sess-filter", "--redact", "-n"]]
     for title, make, commands in [
-        ("2 GB file", lambda part: chain(100_000 * part, 10_000), usual[:5]),
+        ("2 GB file", lambda part: chain(100_000 * part, 10_000), usual[:5] + [["sess-show", "--last", "1"]]),
         ("60 MiB line", lambda part: chain(1, (30 << 20) * part), usual),
         ("Chain of 1,000,000", lambda part: chain(500_000 * part, 20), usual + [["sess-rebase", "--drop", "u2", "-o", "-"], ["sess-export", "--to", "claude"]]),
         ("Lineage 10,000 deep", lambda part: lineage(5_000 * part), [["sess-tree", "--forks"], ["sess-policy"], ["sess-check", OUT], ["sess-branch"]]),
