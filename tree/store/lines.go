@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"sess/tree"
+	"sess/tree/internal/cleanup"
 	"sess/tree/internal/hashing"
 	"sess/tree/store/internal/merge"
 )
@@ -122,8 +123,17 @@ func lineID(origin string, in *Import, firstOwn int) string {
 	var id uuid.UUID
 	binary.BigEndian.PutUint64(id[:8], uint64(in.Created)<<16|0x7000|key&0xfff)
 	binary.BigEndian.PutUint64(id[8:], hashing.Key(origin, strconv.FormatUint(key, 16))>>2|1<<63)
-	if strict, ok := in.Format.(tree.Strict); ok && !strict.ValidID(id.String()) {
+	if !takesOrderedID(in.Format, id.String()) {
 		binary.BigEndian.PutUint64(id[:8], key&^0xf000|0x4000)
 	}
 	return id.String()
+}
+
+// takesOrderedID is false for an agent that cleans up too, since that takes sessions whose ids start alike for one.
+func takesOrderedID(format tree.Format, id string) bool {
+	if _, cleans := format.(cleanup.Cleaner); cleans {
+		return false
+	}
+	strict, isStrict := format.(tree.Strict)
+	return !isStrict || strict.ValidID(id)
 }
