@@ -7,6 +7,7 @@ import (
 
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/internal/tail"
 	"sess/tree/internal/words"
 )
 
@@ -92,14 +93,28 @@ func (c *checker) junk(junk tree.Junk, text string) {
 		rule = "glued-lines"
 		message = "a fragment and a record share this line"
 	case c.traits.AppendsBlindly && junk.Flaws&jsonl.Unfinished != 0 && c.s.NeedIdle() == nil:
-		rule = "open-tail"
-		cost = serious(c.traits.Title + " writes on in this line, and the resume after that loses history")
+		rule = openTailRule
+		cost = serious(c.traits.Title + writesOn)
 	case torn && junk.Flaws&jsonl.Unfinished != 0:
 		rule = "torn-tail"
 	case torn:
 		rule = "torn-line"
 	}
 	c.add(rule, location{line: junk.Line, entry: id}, message, cost)
+}
+
+const (
+	openTailRule = "open-tail"
+	writesOn     = " writes on in this line, and the resume after that loses history"
+)
+
+// openRecord reports a whole last record that lacks only the end of its line.
+func (c *checker) openRecord() error {
+	last, err := tail.OpenRecord(c.s)
+	if last != nil {
+		c.add(openTailRule, onLine(last.Line), "the last line has no end", serious(c.traits.Title+writesOn))
+	}
+	return err
 }
 
 func (c *checker) isShared(line int32) bool {

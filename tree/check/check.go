@@ -60,7 +60,8 @@ func (o Options) File(load Loader) (*Report, error) {
 		return nil, err
 	}
 	c.skipped()
-	if err := c.quirks(); err != nil {
+	c.quirks()
+	if err := c.openRecord(); err != nil {
 		return nil, err
 	}
 	c.request()

@@ -61,8 +61,8 @@ var Rules = []Rule{
 	{
 		ID:       "open-tail",
 		Severity: Error,
-		Summary:  "the agent will write on in an unfinished last line",
-		Why:      "It resumes once. Its next record then shares the line with the fragment, and is lost with all that it links to.",
+		Summary:  "the agent will write on in a last line that has no end",
+		Why:      "It resumes once. Its next record then shares that line, and is lost with all that it links to.",
 		Fix:      repair,
 	},
 	{
@@ -215,13 +215,6 @@ var Rules = []Rule{
 		Summary:  "the agent takes a prompt for a command",
 		Why: "When it resumes, Gemini CLI drops each prompt that starts with / or ?, such as one about a path. Say it again, or " +
 			"ask it differently with sess-branch --before.",
-	},
-	{
-		ID:       quirk.MissingNewline,
-		Severity: Error,
-		Summary:  "the last line has no end",
-		Why:      "Gemini CLI appends to that line, and loses both records at the next resume.",
-		Fix:      repair,
 	},
 	{
 		ID:       quirk.WillBeDeleted,

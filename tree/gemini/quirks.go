@@ -4,26 +4,18 @@ import (
 	"path/filepath"
 	"slices"
 
-	"sess/jsonl"
 	"sess/tree"
 	"sess/tree/internal/host"
 	"sess/tree/internal/quirk"
 )
 
 // Quirks is asked by sess-check and sess-repair. Whether a session is too old is left to sess-ls --expiring, since that is no damage.
-func (f format) Quirks(s *tree.Session) ([]quirk.Finding, error) {
+func (f format) Quirks(s *tree.Session) []quirk.Finding {
 	found := droppedPrompts(s)
 	if f.Sweeps(s.Path) {
 		found = append(found, dangers(s)...)
 	}
-	last, err := openLastLine(s)
-	if last != nil {
-		found = append(found, quirk.Finding{
-			Rule: quirk.MissingNewline, Line: last.Line, Message: "the last line has no end", Repair: "ended the last line",
-			Cost: traits.Title + " appends to that line, and then cannot read it", Serious: last.Kind.IsMessage() || last.Type == listType,
-		})
-	}
-	return found, err
+	return found
 }
 
 // droppedPrompts lists those that were answered. Any other is no loss.
@@ -66,17 +58,4 @@ func dangers(s *tree.Session) (found []quirk.Finding) {
 		}
 	}
 	return found
-}
-
-// openLastLine is the last record if the file ends right after it, or else nil. The client does not append to a document.
-func openLastLine(s *tree.Session) (*tree.Entry, error) {
-	records := s.InFileOrder()
-	if len(records) == 0 || !s.Files[0].Plain() || s.Unfinished() || isOneDocument(s) {
-		return nil, nil
-	}
-	end, err := s.Files[0].Bytes(jsonl.Span{Off: s.Bytes - 1, Len: 1})
-	if err != nil || end != "}" {
-		return nil, err
-	}
-	return records[len(records)-1], nil
 }

@@ -11,6 +11,7 @@ import (
 	"sess/tree"
 	"sess/tree/check"
 	"sess/tree/internal/quirk"
+	"sess/tree/internal/tail"
 	"sess/tree/internal/words"
 )
 
@@ -194,11 +195,14 @@ func (p *planner) header() error {
 
 // quirks reports what any new form of the file is free of.
 func (p *planner) quirks() error {
-	found, err := quirk.Of(p.Session)
-	for _, q := range found {
+	for _, q := range quirk.Of(p.Session) {
 		if q.Repair != "" {
 			p.report(max(q.Line, 1), "%s", q.Repair)
 		}
+	}
+	last, err := tail.OpenRecord(p.Session)
+	if last != nil {
+		p.report(last.Line, "ended the last line")
 	}
 	return err
 }

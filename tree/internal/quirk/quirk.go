@@ -17,17 +17,18 @@ type Finding struct {
 
 // The rules.
 const (
-	DroppedPrompt  = "dropped-prompt"
-	MissingNewline = "missing-newline"
-	WillBeDeleted  = "will-be-deleted"
+	DroppedPrompt = "dropped-prompt"
+	WillBeDeleted = "will-be-deleted"
 )
 
 // Of asks a session's format, if that has any.
-func Of(s *tree.Session) ([]Finding, error) {
-	if finder, ok := s.Format.(interface {
-		Quirks(*tree.Session) ([]Finding, error)
-	}); ok {
-		return finder.Quirks(s)
+func Of(s *tree.Session) []Finding {
+	if f, finds := s.Format.(finder); finds {
+		return f.Quirks(s)
 	}
-	return nil, nil
+	return nil
+}
+
+type finder interface {
+	Quirks(s *tree.Session) []Finding
 }
