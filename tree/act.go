@@ -40,7 +40,8 @@ type Act struct {
 	Absent  bool          // there was no such file before the act
 	Changes []Replacement // of an edit, in the order in which to apply them; none if they are not known
 
-	// Assumed says that Absent, or how the lines that were read end, is only what is usual. What else is known of the file comes first.
+	// Assumed says that Absent, or how the lines end that were read or that an edit found, is only what is usual.
+	// What else is known of the file comes first.
 	Assumed bool
 
 	Command  string

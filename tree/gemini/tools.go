@@ -39,12 +39,15 @@ func displayOf(step tree.Step) jsonl.Value {
 	return jsonl.Value{}
 }
 
-// writeAct prefers the stored outcome, since the client corrects escapes and ends of lines, and lets the user change the text.
+// writeAct prefers the stored outcome, since the client corrects escapes, and lets the user change the text.
 func writeAct(path string, content, display jsonl.Value) tree.Act {
 	act := tree.Act{Verb: tree.Writes, Path: path, Text: display.Get("newContent").Or(content)}
 	act.Absent = display.Get("isNewFile").IsTrue()
 	if !act.Absent {
 		act.Before = display.Get("originalContent")
+	}
+	if strings.Contains(act.Before.View(), "\r\n") && act.Text.IsString() { // the client does this after it has noted the text
+		act.Text = jsonl.Encode(strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace(act.Text.View()))
 	}
 	return act
 }
@@ -59,6 +62,7 @@ func editAct(path string, arguments, display jsonl.Value) tree.Act {
 		return writeAct(path, arguments.Get("new_string"), display)
 	case before.IsString() && after.IsString():
 		act.Before = before
+		act.Assumed = true // both are stored with plain line feeds, whatever the file has
 		act.Changes = acting.Rewritten(before.Str(), after.Str())
 	default:
 		all := arguments.Get("allow_multiple").IsTrue() || arguments.Get("expected_replacements").Int() > 1
@@ -110,7 +114,12 @@ func excerptActs(path string, first int, text string) []tree.Act {
 }
 
 // shellEnding matches what the client adds to a command's output. It leaves out an exit code of 0.
-var shellEnding = lazy.Regexp(`(?:\nExit Code: (\d+))?(\nSignal: \S+)?(?:\nBackground PIDs: [\d, ]+)?\nProcess Group PGID: \d+$`)
+// Earlier releases give every line, with "(none)" where they have nothing to say.
+var shellEnding = lazy.Regexp(`(?:\nError: \(none\))?(?:\nExit Code: (?:(\d+)|\(none\)))?(?:\nSignal: (?:0|\(none\)|(\S+)))?` +
+	`(?:\nBackground PIDs: (?:[\d, ]+|\(none\)))?\nProcess Group PGID: (?:\d+|\(none\))$`)
+
+// shellOpening matches what comes before that output. Earlier releases repeat the command there.
+var shellOpening = lazy.Regexp(`^(?:Command: (?s:.*?)\nDirectory: .*\n)?Output: `)
 
 // shellActs gives no verbatim output, since the client takes it from a terminal and trims it.
 func shellActs(step tree.Step, arguments jsonl.Value) []tree.Act {
@@ -126,8 +135,8 @@ func shellActs(step tree.Step, arguments jsonl.Value) []tree.Act {
 	run.Refused = step.Failed() && acting.StartsWithAny(output, "[Operation Cancelled] Reason: User denied",
 		"Tool execution denied by policy", "Tool execution for ", `Tool "run_shell_command" not found`)
 	run.Failed = acting.StartsWithAny(output, "Command was cancelled", "Command was automatically cancelled")
-	if printed, ran := strings.CutPrefix(output, "Output: "); ran {
-		output = withoutEnding(&run, printed)
+	if start := shellOpening().FindString(output); start != "" {
+		output = withoutEnding(&run, output[len(start):])
 	}
 	run.Output = jsonl.Encode(output)
 	return []tree.Act{run}

@@ -71,6 +71,11 @@ func (c content) holdsButForEnds(text string, first int, toEnd bool) bool {
 	return c.isWhole && !c.absent && !contradicts
 }
 
+// isButForEnds reports whether a whole file is that text once each CRLF in it is a line feed.
+func (c content) isButForEnds(text string) bool {
+	return c.isWhole && !c.absent && strings.ReplaceAll(c.text, "\r\n", "\n") == text
+}
+
 func withPlainEnds(text string) string { return asLines(strings.ReplaceAll(text, "\r\n", "\n")) }
 
 // completed makes a whole of parts that leave no gap.

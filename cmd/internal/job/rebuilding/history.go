@@ -70,6 +70,8 @@ func (s step) take(e *activity.Event) step {
 	switch {
 	case e.Absent && (!e.Assumed || !s.hasFile()):
 		s = s.sees(noFile)
+	case e.Verb == tree.Edits && e.Assumed && e.Before.Exists() && s.before.isButForEnds(e.Before.View()):
+		s = s.sees(s.before)
 	case e.Before.Exists():
 		s = s.sees(whole(e.Before.View()))
 	}
