@@ -99,7 +99,11 @@ func (s *Session) Sides() (Sides, error) {
 
 // SidesOf is [Session.Sides] for a session on disk that is not loaded.
 func SidesOf(format Format, info *Info) (Sides, error) {
-	sides := Sides{Dir: SideDirOf(format, info)}
+	return sidesIn(SideDirOf(format, info), format, info)
+}
+
+func sidesIn(dir string, format Format, info *Info) (Sides, error) {
+	sides := Sides{Dir: dir}
 	if !host.Exists(sides.Dir) {
 		return sides, nil
 	}

@@ -16,6 +16,7 @@ import (
 const (
 	storeFolder       = "tmp"
 	chatsFolder       = "chats"
+	outputsFolder     = "tool-outputs"
 	namePrefix        = "session-"
 	documentExtension = ".json"
 	shortLength       = 8
@@ -112,6 +113,15 @@ func (format) SideDir(path, id string) string {
 		return ""
 	}
 	return filepath.Join(filepath.Dir(path), id)
+}
+
+// SpillDir implements [tree.Spiller]. It has the output of the session's subagents too.
+func (f format) SpillDir(path, id string) string {
+	project := projectOf(path)
+	if project == "" || f.SideDir(path, id) == "" {
+		return ""
+	}
+	return filepath.Join(project, outputsFolder, namePrefix+id)
 }
 
 // Holder is always "": the client takes no lock, and opens the file anew for each line.

@@ -12,7 +12,15 @@ import (
 )
 
 func (v *Survey) searchSides(s *tree.Session) {
-	sides, err := s.Sides()
+	if companion := tree.CompanionOf(s.Format, &s.Info); companion != "" { // the rest of it is no text of the session
+		v.note(Place{Side: companion}, v.Redactor.inText(s.Name))
+	}
+	v.searchListed(s.Sides())
+	v.searchListed(tree.SpillOf(s.Format, &s.Info))
+}
+
+// searchListed also notes the error with which the listing has ended.
+func (v *Survey) searchListed(sides tree.Sides, err error) {
 	if err != nil {
 		v.Unread = append(v.Unread, err)
 	}
@@ -22,9 +30,6 @@ func (v *Survey) searchSides(s *tree.Session) {
 			v.Unread = append(v.Unread, err)
 		}
 		v.note(place, hits)
-	}
-	if companion := tree.CompanionOf(s.Format, &s.Info); companion != "" { // the rest of it is no text of the session
-		v.note(Place{Side: companion}, v.Redactor.inText(s.Name))
 	}
 	for _, name := range sides.Files {
 		search(Place{Side: sides.Path(name)})

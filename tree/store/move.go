@@ -53,9 +53,11 @@ func (st *Store) relocate(tx *jsonl.Transaction, s *tree.Session, m *Move) error
 	m.event.Source = m.event.Path
 	m.event.Path = tree.Optional(m.To)
 	m.event.Cwd = tree.Optional(m.Cwd)
-	if to, moves := m.plan.sideDirs[m.sideDir]; moves && exists(m.sideDir) {
-		if err := tx.Move(m.sideDir, to); err != nil {
-			return err
+	for _, dir := range []string{m.sideDir, m.spillDir} {
+		if to, moves := m.plan.sideDirs[dir]; moves && exists(dir) {
+			if err := tx.Move(dir, to); err != nil {
+				return err
+			}
 		}
 	}
 	job := m.job(s)

@@ -22,6 +22,7 @@ type Move struct {
 
 	writeTo   string // a subagent is rewritten where it is, and moves with its parent's directory
 	sideDir   string // the one that it owns
+	spillDir  string // likewise
 	plan      *movePlan
 	movedFrom string // for [tree.Link.MovedFrom]
 	event     hook.Event
@@ -138,6 +139,13 @@ func (p *movePlan) place(s *Summary) *Move {
 	if to := format.SideDir(m.To, s.ID); m.sideDir != "" && to != m.sideDir && (exists(m.sideDir) || exists(to)) {
 		p.sideDirs[m.sideDir] = to
 	}
+	if spiller, spills := format.(tree.Spiller); spills {
+		m.spillDir = spillDirOf(format, &s.Info)
+		from, to := spiller.SpillDir(s.Path, s.ID), spiller.SpillDir(m.To, s.ID)
+		if from != "" && to != "" && (m.spillDir != "" || exists(to)) { // an interrupted move has taken it there
+			p.sideDirs[from] = to
+		}
+	}
 	return m
 }
 
@@ -203,6 +211,6 @@ func (p *movePlan) followParent(s *Summary) {
 func (p *movePlan) inheritsPaths(s *Summary) bool {
 	return len(p.sideDirs) > 0 && slices.ContainsFunc(p.st.ancestors(&s.Info), func(ancestor *tree.Info) bool {
 		m := p.moves[ancestor.Path]
-		return m != nil && p.sideDirs[m.sideDir] != ""
+		return m != nil && (p.sideDirs[m.sideDir] != "" || p.sideDirs[m.spillDir] != "")
 	})
 }

@@ -138,8 +138,10 @@ func (st *Store) prepareRemoval(r *removal) (items []*Trashed, err error) {
 			return nil, err
 		}
 		items = append(items, item)
-		if isDir(item.SideDir) {
-			leaving[item.SideDir] = ""
+		for _, dir := range []string{item.SideDir, item.SpillDir} {
+			if isDir(dir) {
+				leaving[dir] = ""
+			}
 		}
 	}
 	for _, s := range r.orphans {
@@ -196,7 +198,7 @@ func newTrashed(s *tree.Session, rules []tree.Rule, removed tree.Millis) *Trashe
 	return &Trashed{
 		Path: s.Path, ID: s.ID, Agent: s.Agent, ParentID: tree.Optional(s.Link.ParentID),
 		Name: tree.Optional(s.Name), Title: tree.Optional(s.FirstPrompt), Bytes: s.Bytes, Removed: removed,
-		SideDir: tree.SideDirOf(s.Format, &s.Info), Bases: s.Bases, Rules: rules,
+		SideDir: tree.SideDirOf(s.Format, &s.Info), SpillDir: spillDirOf(s.Format, &s.Info), Bases: s.Bases, Rules: rules,
 	}
 }
 

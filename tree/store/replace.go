@@ -80,13 +80,13 @@ func replaceUnit(tx *jsonl.Transaction, job *Job, kept string) error {
 	if err != nil {
 		return err
 	}
-	for _, name := range sides.Files {
+	for _, side := range sides {
 		var failure error
 		edit := func(stored string) (edited string) {
-			edited, failure = job.editSide(sides.Path(name), stored)
+			edited, failure = job.editSide(side.path, stored)
 			return edited
 		}
-		if err := cmp.Or(tx.Edit(sides.Path(name), filepath.Join(kept+backup.Sides, name+".orig"), edit), failure); err != nil {
+		if err := cmp.Or(tx.Edit(side.path, filepath.Join(kept+backup.Sides, side.keptAs+".orig"), edit), failure); err != nil {
 			return err
 		}
 	}
@@ -97,11 +97,28 @@ func replaceUnit(tx *jsonl.Transaction, job *Job, kept string) error {
 	return supersede(tx, job, file, jsonl.Replacement{Path: file, Backup: kept})
 }
 
-func (job *Job) editedSides() (tree.Sides, error) {
+// An editedSide is a side file, or output that was spilled.
+type editedSide struct {
+	path   string
+	keptAs string // its name in a backup
+}
+
+func (job *Job) editedSides() (edited []editedSide, err error) {
 	if job.EditSide == nil && job.EditNamedSide == nil {
-		return tree.Sides{}, nil
+		return nil, nil
 	}
-	return job.Source.Sides()
+	sides, err := job.Source.Sides()
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range sides.Files {
+		edited = append(edited, editedSide{sides.Path(name), name})
+	}
+	spill, err := tree.SpillOf(job.Source.Format, &job.Source.Info)
+	for _, name := range spill.Files {
+		edited = append(edited, editedSide{spill.Path(name), filepath.Join(filepath.Base(spill.Dir), name)})
+	}
+	return edited, err
 }
 
 // editSide gives back what is stored if it fails.
@@ -122,12 +139,12 @@ func (job *Job) trySides() error {
 	if err != nil {
 		return err
 	}
-	for _, name := range sides.Files {
-		stored, err := os.ReadFile(sides.Path(name))
+	for _, side := range sides {
+		stored, err := os.ReadFile(side.path)
 		if err != nil {
 			return err
 		}
-		if _, err := job.editSide(sides.Path(name), string(stored)); err != nil {
+		if _, err := job.editSide(side.path, string(stored)); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,12 @@ import (
 // movedDirs maps the side directories that move to their new places, or to "" if that is the trash.
 type movedDirs map[string]string
 
+// spillDirOf is the directory of output that a session owns, or "". It can move even if it cannot be listed.
+func spillDirOf(format tree.Format, info *tree.Info) string {
+	spill, _ := tree.SpillOf(format, info)
+	return spill.Dir
+}
+
 // follow is where a path is once they have moved.
 func (dirs movedDirs) follow(path string) string {
 	if dir := enclosing(path, dirs); dir != "" {

@@ -62,15 +62,17 @@ func where(place redact.Place, sides tree.Sides) string {
 
 // tellLeftOut names the side files that masking does not reach.
 func tellLeftOut(app *cli.App, job *store.Job, masked *masking.Masking) {
-	for _, name := range masked.Sides.Others {
-		app.Warn(tree.Errorf(tree.Refused, masked.Sides.Path(name), "neither masked nor copied, since it is a link or a special file"))
+	for _, sides := range []tree.Sides{masked.Sides, masked.Spill} {
+		for _, name := range sides.Others {
+			app.Warn(tree.Errorf(tree.Refused, sides.Path(name), "neither masked nor copied, since it is a link or a special file"))
+		}
 	}
 	for _, path := range masked.Linked() {
 		app.Warn(tree.Errorf(tree.Refused, path, "this file, behind a link, still holds a secret").
 			Try("put a copy in the place of the link, with cp -RL, and redact again"))
 	}
-	if job.Path == store.Stream && len(masked.Sides.Files) > 0 {
-		app.Note("%s of the session are not part of this output", words.Count(len(masked.Sides.Files), "side file"))
+	if files := len(masked.Sides.Files) + len(masked.Spill.Files); job.Path == store.Stream && files > 0 {
+		app.Note("%s of the session are not part of this output", words.Count(files, "side file"))
 	}
 }
 

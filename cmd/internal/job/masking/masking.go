@@ -19,6 +19,7 @@ type Masking struct {
 	*redact.Survey
 	Counts redact.Counts
 	Sides  tree.Sides
+	Spill  tree.Sides
 }
 
 // InPlace masks a job that replaces its source, and the side files where they are.
@@ -27,11 +28,15 @@ func InPlace(job *store.Job, redactor *redact.Redactor) (*Masking, error) {
 	if err != nil {
 		return nil, err
 	}
+	spill, err := tree.SpillOf(job.Source.Format, &job.Source.Info)
+	if err != nil {
+		return nil, err
+	}
 	survey, err := redactor.Survey(job.Source, true)
 	if err != nil {
 		return nil, err
 	}
-	m := &Masking{Survey: survey, Counts: redact.Counts{}, Sides: sides}
+	m := &Masking{Survey: survey, Counts: redact.Counts{}, Sides: sides, Spill: spill}
 	m.Redactor.Draft(job.Draft, m.Counts)
 	job.EditNamedSide = func(path, content string) string { return m.Redactor.Side(path, content, m.Counts) }
 	return m, nil
@@ -41,26 +46,39 @@ func InPlace(job *store.Job, redactor *redact.Redactor) (*Masking, error) {
 // its own, so that it does not lead back to the originals.
 func Copy(job *store.Job, redactor *redact.Redactor) (*Masking, error) {
 	m, err := InPlace(job, redactor)
-	if err != nil || len(m.Sides.Files) == 0 {
-		return m, err
+	if err != nil {
+		return nil, err
 	}
-	job.Transform(tree.Transform{Uniform: true, Apply: func(s *tree.Session, _ *tree.Entry, record jsonl.Value) jsonl.Value {
-		return jsonl.ReplaceText(record, "/"+s.ID+"/", "/"+job.ID+"/")
-	}})
-	for _, name := range m.Sides.Files {
-		job.Extras = append(job.Extras, m.maskedSide(job, name))
+	copyMasked(job, m.Sides, "/", job.Format.SideDir)
+	if spiller, spills := job.Format.(tree.Spiller); spills {
+		copyMasked(job, m.Spill, strings.TrimSuffix(filepath.Base(m.Spill.Dir), job.Source.ID), spiller.SpillDir)
 	}
 	return m, nil
 }
 
-func (m *Masking) maskedSide(job *store.Job, name string) store.Extra {
-	source := m.Sides.Path(name)
+// A locator says where a session that is stored at path has a directory.
+type locator func(path, id string) string
+
+// copyMasked is for one directory, in whose path the session's id follows lead.
+func copyMasked(job *store.Job, sides tree.Sides, lead string, locate locator) {
+	if len(sides.Files) == 0 {
+		return
+	}
+	job.Transform(tree.Transform{Uniform: true, Apply: func(s *tree.Session, _ *tree.Entry, record jsonl.Value) jsonl.Value {
+		return jsonl.ReplaceText(record, lead+s.ID+"/", lead+job.ID+"/")
+	}})
+	for _, name := range sides.Files {
+		job.Extras = append(job.Extras, maskedSide(job, sides.Path(name), name, locate))
+	}
+}
+
+func maskedSide(job *store.Job, source, name string, locate locator) store.Extra {
 	edit := func(content string) string {
 		return strings.ReplaceAll(job.EditNamedSide(source, content), job.Source.ID, job.ID)
 	}
 	return store.Extra{
 		Path: func(session string) string {
-			dir := job.Format.SideDir(session, job.ID)
+			dir := locate(session, job.ID)
 			if session == store.Stream || dir == "" {
 				return ""
 			}

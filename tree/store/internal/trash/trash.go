@@ -30,6 +30,7 @@ const (
 	manifestName = "manifest"
 	fileName     = "session.trashed"
 	sideName     = walk.TrashedSide
+	spillName    = "spill.trashed"
 )
 
 var (
@@ -49,6 +50,7 @@ type Item struct {
 	Bytes    int64         `json:"bytes"`
 	Removed  tree.Millis   `json:"removed"` // the same for all that was removed together
 	SideDir  string        `json:"sideDir,omitempty"`
+	SpillDir string        `json:"spillDir,omitempty"`
 	Bases    []string      `json:"bases,omitempty"`
 	Rules    []tree.Rule   `json:"rules,omitempty"` // its effective policy, since ancestors may go meanwhile
 
@@ -90,7 +92,7 @@ func (b *Bin) AwaitIdle() {
 	_ = lock.Close()
 }
 
-// Put moves a session and its side directory into the trash.
+// Put moves a session and its own directories into the trash.
 func (b *Bin) Put(tx *jsonl.Transaction, item *Item) error {
 	item.dir = filepath.Join(b.dir, item.Removed.Time().UTC().Format(itemTime)+rand.Text()[:8])
 	if err := tx.Create(item.at(manifestName), jsonl.Content(jsonl.Encode(item).Raw()+"\n")); err != nil {
@@ -102,10 +104,22 @@ func (b *Bin) Put(tx *jsonl.Transaction, item *Item) error {
 	if err := tx.Move(item.Path, item.at(fileName)); err != nil {
 		return err
 	}
-	if info, err := os.Stat(item.SideDir); err == nil && info.IsDir() {
-		return tx.Move(item.SideDir, item.at(sideName))
+	for _, dir := range item.ownDirs() {
+		if info, err := os.Stat(dir.place); err != nil || !info.IsDir() {
+			continue
+		}
+		if err := tx.Move(dir.place, dir.trashed); err != nil {
+			return err
+		}
 	}
 	return nil
+}
+
+// An ownDir is a directory that goes with a session. It need not exist.
+type ownDir struct{ place, trashed string }
+
+func (item *Item) ownDirs() []ownDir {
+	return []ownDir{{item.SideDir, item.at(sideName)}, {item.SpillDir, item.at(spillName)}}
 }
 
 // FileOf is where the trash keeps an item's session.
@@ -162,8 +176,11 @@ func InTheWay(item *Item) bool {
 
 // TakeOut puts an item back where it was.
 func TakeOut(tx *jsonl.Transaction, item *Item) error {
-	if host.Exists(item.at(sideName)) {
-		if err := takeOutSides(tx, item.at(sideName), item.SideDir); err != nil {
+	for _, dir := range item.ownDirs() {
+		if !host.Exists(dir.trashed) {
+			continue
+		}
+		if err := takeOutSides(tx, dir.trashed, dir.place); err != nil {
 			return err
 		}
 	}
@@ -212,8 +229,10 @@ func hasGrownInto(path, other string) bool {
 
 // Delete removes an item for good. Its file goes last, so that an interrupted purge can be run again.
 func Delete(item *Item) error {
-	if err := os.RemoveAll(item.at(sideName)); err != nil {
-		return err
+	for _, dir := range item.ownDirs() {
+		if err := os.RemoveAll(dir.trashed); err != nil {
+			return err
+		}
 	}
 	if err := os.Remove(item.at(fileName)); !errors.Is(err, fs.ErrNotExist) {
 		return err
