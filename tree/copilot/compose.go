@@ -29,6 +29,7 @@ type userJSON struct {
 	Attachments []fileJSON `json:"attachments,omitempty"`
 	Source      string     `json:"source,omitempty"`
 	Delivery    string     `json:"delivery,omitempty"`
+	IsSummary   bool       `json:"sessSummary,omitempty"`
 }
 
 type requestJSON struct {
@@ -72,14 +73,13 @@ type resultJSON struct {
 	Error   *failureJSON `json:"error,omitempty"`
 }
 
-// summaryField marks a clearing that stands for another agent's compaction. One of the client's own would bring every earlier
-// prompt back into the context.
+// summaryField marks the two events that stand for another agent's compaction: a clearing, and a message with the summary.
+// One of the client's own would bring every earlier prompt back, and a clearing's own message is not sent until the next prompt.
 const summaryField = "sessSummary"
 
-type summaryJSON struct {
-	Cleared   int    `json:"messagesCleared"`
-	Summary   string `json:"initialMessage"`
-	IsSummary bool   `json:"sessSummary"`
+type clearingJSON struct {
+	Cleared    int  `json:"messagesCleared"`
+	ForSummary bool `json:"sessSummary"`
 }
 
 func (w *writer) compose(i int) {
@@ -98,7 +98,8 @@ func (w *writer) compose(i int) {
 	case tree.Result:
 		w.line(w.event(resultEvent, id, note.Time, resultData(m)))
 	case tree.Compaction:
-		w.line(w.event(clearedEvent, id, note.Time, summaryJSON{Summary: m.Join("\n"), IsSummary: true}))
+		w.line(w.event(clearedEvent, w.NewID(), note.Time, clearingJSON{ForSummary: true}))
+		w.line(w.event(userEvent, id, note.Time, userData(note)))
 	default:
 		w.line(jsonl.Set(ownEvent(w.ID, note), id, "id"))
 	}
@@ -115,6 +116,7 @@ func filesOf(m *tree.Message, fileType string) (files []fileJSON) {
 
 func userData(note *tree.Note) userJSON {
 	data := userJSON{Content: note.Message.Join("\n"), Attachments: filesOf(&note.Message, blob)}
+	data.IsSummary = note.Kind == tree.Compaction
 	switch {
 	case note.Message.Interjected:
 		data.Delivery = "steering"

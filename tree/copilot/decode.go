@@ -16,6 +16,7 @@ type decoder struct {
 	Selected string // the model that was last chosen, as provider/model
 	Last     string // the id of the last entry that is no subagent's
 	Call     string // the id of the request that the last entry answers, if that is a reply
+	Cleared  bool   // the history has been emptied for the next entry; see summaryField
 	Meter    meter
 
 	*threads // nil unless the session is being loaded
@@ -108,6 +109,7 @@ func (d *decoder) choose(sc *tree.Scan, model jsonl.Value) bool {
 func (d *decoder) classify(sc *tree.Scan, v *event, e *tree.Entry) (isEntry bool) {
 	e.Kind, isEntry = v.entryKind()
 	if isEntry {
+		d.takeClearing(v, e)
 		d.describe(sc, v, e)
 	} else {
 		e.Kind = v.asideKind()
@@ -127,6 +129,18 @@ func (d *decoder) classify(sc *tree.Scan, v *event, e *tree.Entry) (isEntry bool
 		return d.readAside(sc, v, e)
 	}
 	return isEntry
+}
+
+// takeClearing makes one entry of the two events of a converted compaction.
+func (d *decoder) takeClearing(v *event, e *tree.Entry) {
+	if !d.Cleared || e.Is(tree.Side) {
+		return
+	}
+	d.Cleared = false
+	e.Flags |= tree.Resets
+	if v.kind == userEvent && v.data.Get(summaryField).IsTrue() {
+		e.Kind = tree.Compaction
+	}
 }
 
 func (d *decoder) describe(sc *tree.Scan, v *event, e *tree.Entry) {
@@ -180,6 +194,8 @@ func (d *decoder) readAside(sc *tree.Scan, v *event, e *tree.Entry) (isEntry boo
 	case resumeEvent:
 		d.readContext(sc, v.data.Get("context"))
 		d.choose(sc, v.data.Get("selectedModel"))
+	case clearedEvent:
+		d.Cleared = true
 	case contextEvent:
 		d.readContext(sc, v.data)
 	case infoEvent:

@@ -77,7 +77,7 @@ func (v *event) entryKind() (kind tree.Kind, isEntry bool) {
 	case compactedEvent:
 		return tree.Compaction, v.data.Get("success").IsTrue() && hasText(v.data.Get("summaryContent"))
 	case clearedEvent:
-		return clearingKind(v.data), true
+		return clearingKind(v.data), !v.clearsForSummary()
 	case errorEvent, userCallEvent: // they are shown, but not sent
 		return tree.Injected, true
 	case abortEvent:
@@ -89,13 +89,15 @@ func (v *event) entryKind() (kind tree.Kind, isEntry bool) {
 }
 
 func clearingKind(data jsonl.Value) tree.Kind {
-	switch {
-	case !hasText(data.Get("initialMessage")):
-		return tree.Other
-	case data.Get(summaryField).IsTrue():
-		return tree.Compaction
+	if hasText(data.Get("initialMessage")) {
+		return tree.Injected
 	}
-	return tree.Injected
+	return tree.Other
+}
+
+// clearsForSummary reports whether an event is the first half of a converted compaction; see summaryField.
+func (v *event) clearsForSummary() bool {
+	return v.kind == clearedEvent && v.data.Get(summaryField).IsTrue()
 }
 
 // asideKind classifies the others.
@@ -140,5 +142,5 @@ func (v *event) comesAhead() bool {
 	case "assistant.turn_start", "assistant.reasoning", "subagent.started", usageEvent, assetEvent, skillEvent, skillRefEvent:
 		return true
 	}
-	return isRequestLog(v.kind)
+	return isRequestLog(v.kind) || v.clearsForSummary()
 }

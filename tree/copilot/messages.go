@@ -31,7 +31,7 @@ func (format) Messages(s *tree.Session, e *tree.Entry, record jsonl.Value) []tre
 		m.IsError = !data.Get("success").IsTrue()
 		m.Content = append(textBlocks(outputOf(data)), r.files(data.At("result", "binaryResultsForLlm"))...)
 	case e.Kind == tree.Compaction:
-		m.Content = textBlocks(data.Get("summaryContent").Or(data.Get("initialMessage")))
+		m.Content = textBlocks(data.Get("summaryContent").Or(data.Get("content")))
 	default:
 		m.Interjected = e.Type == userEvent && isSteering(data)
 		m.Content = append(textBlocks(userText(e, data)), r.files(data.Get("attachments"))...)

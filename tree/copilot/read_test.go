@@ -55,6 +55,16 @@ func TestReplay(t *testing.T) {
 		"no summary reaches behind a clearing, whose message is not sent twice": {
 			[]string{prompt("q"), cleared, prompt("again"), prompt("r"), compacting, compacted("S")}, "compactionSummary: (again)(r) S",
 		},
+		"the message of a clearing waits for the user's next": {
+			[]string{prompt("q"), cleared, reply("a"), prompt("r"), prompt("again")}, "assistant: a | user: again | user: r | user: again",
+		},
+		"it comes last if there is none, even after a summary": {
+			[]string{prompt("q"), cleared, reply("a"), compacting, compacted("S")},
+			"compactionSummary: Here is a summary of the prior context:\n<summary>\nS | user: again",
+		},
+		"a later message that repeats it stands for it": {
+			[]string{cleared, reply("a"), with(prompt("again"), `"transformedContent":"again!"`)}, "assistant: a | user: again\n!",
+		},
 	} {
 		treetest.Equal(t, name, sent(t, log(c.events...)), c.want)
 	}

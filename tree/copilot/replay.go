@@ -12,6 +12,7 @@ import (
 
 func (format) Window(s *tree.Session, leaf int) []int {
 	way := sinceClearing(s, leaf)
+	opening := openingOf(s, way)
 	for at, i := range slices.Backward(way) {
 		if s.Entries[i].Kind != tree.Compaction {
 			continue
@@ -23,7 +24,8 @@ func (format) Window(s *tree.Session, leaf int) []int {
 		way = slices.Concat([]int{i}, kept, way[at+1:])
 		break
 	}
-	return slices.DeleteFunc(way, func(i int) bool { return !s.Entries[i].Kind.IsMessage() || s.Entries[i].Is(tree.Withheld) })
+	way = slices.DeleteFunc(way, func(i int) bool { return !s.Entries[i].Kind.IsMessage() || s.Entries[i].Is(tree.Withheld) })
+	return opening.placeIn(way)
 }
 
 // sinceClearing is the way to leaf, from the last entry that empties the history.
@@ -53,7 +55,7 @@ func (f format) Replay(s *tree.Session, leaf int) iter.Seq2[tree.Message, error]
 		for _, i := range f.Window(s, leaf) {
 			if s.Entries[i].Kind == tree.Result {
 				p.results[p.facts[i].reply] = append(p.results[p.facts[i].reply], i)
-			} else if !p.repeatsOpening(i) {
+			} else {
 				spoken = append(spoken, i)
 			}
 		}
@@ -81,17 +83,6 @@ type replayer struct {
 	reader
 	leaf    int
 	results map[int][]int // by the reply that holds their calls
-}
-
-// repeatsOpening reports whether an entry stores once more the message with which a clearing has begun the history.
-func (r reader) repeatsOpening(i int) bool {
-	parent := r.s.Parent(i)
-	if parent == tree.None || !r.s.Entries[parent].Is(tree.Resets) || r.s.Entries[i].Type != userEvent {
-		return false
-	}
-	opening, _ := r.s.Text(parent) // a failure shows when they are read to be sent
-	text, _ := r.s.Text(i)
-	return text == opening
 }
 
 // exchange is what the client sends for one message, which may be stored in pieces: that, and the results of its calls.

@@ -24,8 +24,9 @@ func (r reader) summary(i int, stored string) (string, error) {
 
 func (r reader) quotedPrompts(way []int) (string, error) {
 	var quoted strings.Builder
+	opening := openingOf(r.s, way)
 	for _, i := range way {
-		if !r.facts[i].quoted || r.repeatsOpening(i) {
+		if !r.facts[i].quoted || opening.goesUnquoted(i) {
 			continue
 		}
 		record, err := r.s.Record(&r.s.Entries[i])

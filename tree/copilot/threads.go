@@ -91,7 +91,7 @@ func (t *threads) noteAside(th *thread, v *event, e *tree.Entry, spent *tree.Usa
 	case compactingEvent:
 		e.Flags |= tree.Ahead
 		th.compacting, th.firstKept = at, tree.None
-	case compactedEvent: // it has failed
+	case compactedEvent, clearedEvent: // it has failed, or its history is gone
 		th.compacting = tree.None
 	}
 }

@@ -11,6 +11,8 @@ import (
 	"sess/jsonl"
 	"sess/tree"
 	"sess/tree/check"
+	"sess/tree/convert"
+	"sess/tree/copilot"
 	"sess/tree/internal/treetest"
 	"sess/tree/surgery"
 )
@@ -136,6 +138,25 @@ func TestWhatLaterTurnsReferToOutlivesItsOwnTurn(t *testing.T) {
 	stored := log(asset, skill, with(prompt("first"), picture), with(prompt("second"), picture), useText)
 	treetest.Equal(t, "the context", sent(t, without(t, stored, 3)), "user: second\n[image] | user: <SKILL")
 	treetest.Equal(t, "an image that nothing needs", strings.Contains(without(t, stored, 3, 4), pixel), false)
+}
+
+// The client would send the message of a clearing only with the next prompt, and so after the reply.
+func TestAConvertedSummaryComesBeforeTheReplyThatFollowsIt(t *testing.T) {
+	source := treetest.Load(t, treetest.Lines(
+		`{"type":"session","version":3,"id":"s","timestamp":"2026-03-01T10:00:00.000Z","cwd":"/shop"}`,
+		`{"type":"message","id":"1","parentId":null,"message":{"role":"user","content":"q"}}`,
+		`{"type":"compaction","id":"2","parentId":"1","summary":"SUMMARY","firstKeptEntryId":"2"}`,
+		`{"type":"message","id":"3","parentId":"2","message":{"role":"assistant","content":[{"type":"text","text":"a"}]}}`,
+	))
+	d, _, err := convert.To(copilot.Format, source, source.Head, false)
+	treetest.Must(t, err)
+	converted := treetest.Render(t, d)
+	const want = "compactionSummary: SUMMARY | assistant: a"
+	treetest.Equal(t, "the context", sent(t, converted), want)
+	treetest.Equal(t, "the copies of the summary", strings.Count(converted, "SUMMARY"), 1)
+	treetest.Equal(t, "without what was compacted", sent(t, filtered(t, converted, surgery.Filter{DropCompacted: true})), want)
+	treetest.Equal(t, "without the summary", sent(t, without(t, converted, 3)), "user: q | assistant: a")
+	treetest.Clean(t, converted, check.Note)
 }
 
 func TestAGrantThatWasEndedStaysEnded(t *testing.T) {
