@@ -9,6 +9,7 @@ import (
 
 	"sess/tree"
 	"sess/tree/check"
+	"sess/tree/copilot"
 )
 
 // A piece is one thing in a context, in a form that does not depend on the agent.
@@ -146,12 +147,32 @@ func (t *trial) checkSame(source *subject, at int, result *subject) {
 		isReported := func(p piece) bool { return p.loss != nil && p.loss.MatchString(result.said) }
 		was, now = slices.DeleteFunc(was, isReported), slices.DeleteFunc(now, func(p piece) bool { return p.loss == always })
 	}
+	if result.Format == copilot.Format && source.Format != result.Format {
+		was, now = imagesLast(was), imagesLast(now)
+	}
 	for n := range max(len(was), len(now)) {
 		if n >= min(len(was), len(now)) || was[n].text != now[n].text {
 			t.violate(same, result, fmt.Sprintf("the context had %s, and has %s", quote(was, now, n), quote(now, was, n)), shown)
 			return
 		}
 	}
+}
+
+// imagesLast puts the user's images after the words around them, for an agent whose messages have one text and then attachments.
+func imagesLast(pieces []piece) (ordered []piece) {
+	var images []piece
+	for _, p := range pieces {
+		switch {
+		case strings.HasPrefix(p.text, "image "):
+			images = append(images, p)
+		case strings.HasPrefix(p.text, "user "):
+			ordered = append(ordered, p)
+		default:
+			ordered = append(append(ordered, images...), p)
+			images = nil
+		}
+	}
+	return append(ordered, images...)
 }
 
 // quote shows a context from where it starts to differ from another.

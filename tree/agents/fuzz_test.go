@@ -2,6 +2,7 @@ package agents_test
 
 import (
 	"errors"
+	"flag"
 	"io"
 	"os"
 	"path/filepath"
@@ -35,17 +36,41 @@ func FuzzGemini(f *testing.F) { fuzz(f, "gemini/home/tmp/*/chats/session-*") }
 func fuzz(f *testing.F, patterns ...string) {
 	f.Setenv("HOME", f.TempDir())
 	f.Setenv("CODEX_HOME", "")
+	searches := flag.Lookup("test.fuzz").Value.String() != ""
+	if searches {
+		limitShrinking(f)
+	}
 	for _, pattern := range patterns {
 		paths, _ := filepath.Glob("../../testdata/samples/" + pattern)
 		for _, path := range paths {
 			data, _ := os.ReadFile(path)
 			// Long lines are mostly settings, and slow the search down.
-			f.Add(strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(string(data))), func(line string) bool {
+			lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(data))), func(line string) bool {
 				return len(line) > 1300 || strings.HasPrefix(line, `{"type":"api-`)
-			}), ""))
+			})
+			if searches && filepath.Ext(path) == ".jsonl" && len(lines) > 1 {
+				addExcerpts(f, lines)
+			} else {
+				f.Add(strings.Join(lines, ""))
+			}
 		}
 	}
 	f.Fuzz(survives)
+}
+
+// limitShrinking overrules Go, which by default stops searching for a minute to shrink each input that reaches new code.
+func limitShrinking(f *testing.F) {
+	if limit := flag.Lookup("test.fuzzminimizetime"); limit.Value.String() == limit.DefValue {
+		treetest.Must(f, limit.Value.Set("20x"))
+	}
+}
+
+// addExcerpts makes several short seeds of a sample, each with its first line, since a trial takes as long as its input is.
+func addExcerpts(f *testing.F, lines []string) {
+	const length = 12
+	for excerpt := range slices.Chunk(lines[1:], length) {
+		f.Add(lines[0] + strings.Join(excerpt, ""))
+	}
 }
 
 // survives demands that any input is refused by name or read consistently,
