@@ -91,6 +91,19 @@ test("it resumes a new session, and conversions with and without a summary", () 
   }
 });
 
+test("it sends a converted summary before the reply that follows it", () => {
+  const source = `${samples}/qwen/${JSON.parse(read(`${samples}/qwen/index.json`)).compacted}`;
+  const converted = inHome(scratch(), "import", "--to", "copilot", "--cwd", scratch(), source);
+  assert.match(sendsAsShown(converted), /^[^]+\nassistant: Got it/);
+});
+
+test("it keeps the message of a clearing back until the user's next", () => {
+  const clearing = { type: "session.context_cleared", data: { messagesCleared: 1, initialMessage: "Start again" } };
+  const line = JSON.stringify({ ...clearing, id: crypto.randomUUID(), timestamp: new Date(), parentId: null });
+  const cleared = changed(sample("plain"), (text) => text.replace('{"type":"assistant.message"', `${line}\n$&`));
+  assert.match(sendsAsShown(cleared), /^assistant: [^]*Start again/);
+});
+
 for (const to of ["pi", "claude", "codex"]) {
   test(`${to} resumes conversions of it`, () => {
     const history = (file) => sendsAsShown(inHome(scratch(), "import", "--to", to, "--cwd", scratch(), file));

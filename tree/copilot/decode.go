@@ -44,7 +44,7 @@ func (d *decoder) Decode(sc *tree.Scan, rec *jsonl.Record) {
 	e := sc.Blank()
 	e.Type = v.kind
 	e.ID = v.id.View()
-	e.Time = tree.ParseTime(v.time)
+	e.Time = v.at
 	subagent := v.subagent()
 	if subagent != "" {
 		e.Flags |= tree.Side
@@ -137,16 +137,19 @@ func (d *decoder) takeClearing(v *event, e *tree.Entry) {
 		return
 	}
 	d.Cleared = false
-	e.Flags |= tree.Resets
 	if v.kind == userEvent && v.data.Get(summaryField).IsTrue() {
 		e.Kind = tree.Compaction
+	} else { // the summary has been lost
+		e.Flags |= tree.Resets
 	}
 }
 
 func (d *decoder) describe(sc *tree.Scan, v *event, e *tree.Entry) {
 	switch e.Kind {
-	case tree.Prompt, tree.Injected:
+	case tree.Prompt:
 		e.Role = tree.RoleUser
+	case tree.Injected:
+		e.Role = v.injectedRole()
 	case tree.Reply:
 		e.Role = tree.RoleAssistant
 		e.Model = d.modelOf(sc, v)

@@ -10,8 +10,9 @@ import (
 // An event is the members of one record.
 type event struct {
 	record, data, id, parent, time, agent jsonl.Value
-	kind                                  string // its type
-	line                                  int32  // set only while a file is scanned
+	kind                                  string      // its type
+	at                                    tree.Millis // its time, or 0
+	line                                  int32       // set only while a file is scanned
 }
 
 func readEvent(record jsonl.Value) event {
@@ -28,6 +29,7 @@ func readEvent(record jsonl.Value) event {
 			v.parent = member
 		case "timestamp":
 			v.time = member
+			v.at = tree.ParseTime(member)
 		case "agentId":
 			v.agent = member
 		}
@@ -53,6 +55,14 @@ func isSteering(data jsonl.Value) bool {
 func isQuoted(data jsonl.Value) bool {
 	source := data.Get("source").View()
 	return source == "" || source == "user" || strings.HasPrefix(source, "agent-")
+}
+
+// injectedRole tells the words of the user, or a subagent's orders, from what the client adds by itself.
+func (v *event) injectedRole() string {
+	if v.kind == userEvent && isQuoted(v.data) && !v.data.Get("isAutopilotContinuation").IsTrue() {
+		return tree.RoleUser
+	}
+	return tree.RoleCustom
 }
 
 func hasText(v jsonl.Value) bool { return v.IsString() && v.Raw() != `""` }

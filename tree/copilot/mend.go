@@ -98,7 +98,7 @@ func (v *event) fault() string {
 		return ""
 	case !isUUID(v.id.View()):
 		return "id"
-	case !hasZone(v.time):
+	case v.at == 0 || !hasZone(v.time):
 		return "timestamp"
 	case v.parent.Raw() != "null" && !isUUID(v.parent.View()):
 		return "parentId"
@@ -116,11 +116,11 @@ func (v *event) fault() string {
 	return ""
 }
 
-// hasZone reports whether a value is a time in ISO 8601 that says its offset.
+// hasZone reports whether a time in ISO 8601 says its offset.
 func hasZone(t jsonl.Value) bool {
 	const shortest = len(`"2006-01-02T15:04:05Z"`)
 	raw := t.Raw()
-	return len(raw) >= shortest && strings.ContainsAny(raw[shortest-2:], "Z+-") && tree.ParseTime(t) != 0
+	return len(raw) >= shortest && strings.ContainsAny(raw[shortest-2:], "Z+-")
 }
 
 // writable is a time that the client takes: t, unless that is unknown or has no year of four digits.

@@ -33,6 +33,7 @@ func (format) Messages(s *tree.Session, e *tree.Entry, record jsonl.Value) []tre
 	case e.Kind == tree.Compaction:
 		m.Content = textBlocks(data.Get("summaryContent").Or(data.Get("content")))
 	default:
+		m.Role = tree.RoleUser
 		m.Interjected = e.Type == userEvent && isSteering(data)
 		m.Content = append(textBlocks(userText(e, data)), r.files(data.Get("attachments"))...)
 	}

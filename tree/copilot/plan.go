@@ -184,7 +184,7 @@ func (w *writer) powerEvents() (steps []step) {
 func (w *writer) lastClearing() (off int64) {
 	horizon := w.horizon()
 	for i := range w.Source.Entries {
-		if e := &w.Source.Entries[i]; e.Is(tree.Resets) && !e.Is(tree.Side) && e.Off <= horizon {
+		if e := &w.Source.Entries[i]; empties(e) && !e.Is(tree.Side) && e.Off <= horizon {
 			off = e.Off
 		}
 	}

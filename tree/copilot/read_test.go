@@ -87,6 +87,19 @@ func TestAPromptIsShownAsTypedAndSentAsStored(t *testing.T) {
 	}
 }
 
+func TestWhatNobodyTypedIsNotListedAsTheUsers(t *testing.T) {
+	s := treetest.Load(t, log(
+		prompt("q"), with(prompt("wait"), `"delivery":"steering"`), with(prompt("go on"), `"isAutopilotContinuation":true`),
+		event("system.notification", `"content":"done"`), event("session.error", `"errorType":"quota","message":"429"`),
+		by("s", with(prompt("order"), `"source":"agent-x"`)),
+	))
+	var roles []string
+	for _, e := range s.Entries {
+		roles = append(roles, e.Role)
+	}
+	treetest.Equal(t, "the roles", strings.Join(roles, " "), "user user custom custom custom user")
+}
+
 func TestTheReasonForARefusalIsTheUsersWords(t *testing.T) {
 	const refusal = `"toolCallId":"c","success":false,"error":{"message":"The user rejected this tool call. User feedback: use the bin"}`
 	s := treetest.Load(t, log(reply("", "c"), event("tool.execution_complete", refusal)))

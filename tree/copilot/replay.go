@@ -32,11 +32,16 @@ func (format) Window(s *tree.Session, leaf int) []int {
 func sinceClearing(s *tree.Session, leaf int) []int {
 	way := s.Branch(leaf)
 	for at, i := range slices.Backward(way) {
-		if s.Entries[i].Is(tree.Resets) {
+		if empties(&s.Entries[i]) {
 			return way[at:]
 		}
 	}
 	return way
+}
+
+// empties reports whether an entry is a clearing, or a converted summary, which comes with one.
+func empties(e *tree.Entry) bool {
+	return e.Is(tree.Resets) || (e.Kind == tree.Compaction && e.Type == userEvent)
 }
 
 // The results that the client makes up: for a call of the last reply, and for one that the conversation has gone past.

@@ -48,7 +48,7 @@ func (r reader) skillsOn(way []int) (skills []jsonl.Value) {
 			continue
 		}
 		_, isOnWay := slices.BinarySearch(way, int(aside.Parent))
-		if first := &r.s.Entries[way[0]]; !isOnWay || (first.Is(tree.Resets) && aside.Off < first.Off) {
+		if first := &r.s.Entries[way[0]]; !isOnWay || (empties(first) && aside.Off < first.Off) {
 			continue
 		}
 		data := r.dataOf(a)

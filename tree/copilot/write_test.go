@@ -157,6 +157,11 @@ func TestAConvertedSummaryComesBeforeTheReplyThatFollowsIt(t *testing.T) {
 	treetest.Equal(t, "without what was compacted", sent(t, filtered(t, converted, surgery.Filter{DropCompacted: true})), want)
 	treetest.Equal(t, "without the summary", sent(t, without(t, converted, 3)), "user: q | assistant: a")
 	treetest.Clean(t, converted, check.Note)
+
+	s := treetest.Load(t, converted)
+	back, _, err := convert.To(source.Format, s, s.Head, false)
+	treetest.Must(t, err)
+	treetest.Equal(t, "the compactions after a round trip", strings.Count(treetest.Render(t, back), `"type":"compaction"`), 1)
 }
 
 func TestAGrantThatWasEndedStaysEnded(t *testing.T) {
