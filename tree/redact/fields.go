@@ -97,8 +97,16 @@ func (f field) isOpaque(v jsonl.Value) bool {
 	if strings.HasPrefix(start, "data:image/") && strings.Contains(start, ";base64,") && !strings.Contains(v.Raw(), " ") {
 		return true
 	}
+	if !v.IsString() || (f.key != "data" && f.key != "base64") {
+		return false
+	}
 	holdsData := strings.HasPrefix(f.holderType, tree.Image) || f.holderType == "base64" || f.holderType == "redacted_thinking"
-	return v.IsString() && (f.key == "data" || f.key == "base64") && (holdsData || f.holderKey == "inlineData")
+	return holdsData || (f.holderKey == "inlineData" && isBase64(v.View())) // that holder has no type, and a tool may put any text there
+}
+
+func isBase64(text string) bool {
+	const alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+	return strings.TrimLeft(strings.TrimRight(text, "="), alphabet) == ""
 }
 
 // isSigned reports whether an object is thinking whose signature would no longer fit a changed text.

@@ -205,3 +205,14 @@ func TestGeneratedPasswordsAreMasked(t *testing.T) {
 		}
 	}
 }
+
+func TestTextUnderTheKeysOfAPictureIsSearched(t *testing.T) {
+	r := redact.New()
+	treetest.Must(t, r.AddPattern(`pin=\d+|ODlh`))
+	call := func(data string) string { return `{"arguments":{"inlineData":{"data":"` + data + `"}}}` }
+	for data, want := range map[string]string{"set pin=12": "set [REDACTED:pattern]", "R0lGODlh+/A=": "R0lGODlh+/A="} {
+		record, err := jsonl.Parse(call(data))
+		treetest.Must(t, err)
+		treetest.Equal(t, "the record", r.Record(record, redact.Counts{}).Raw(), call(want))
+	}
+}
