@@ -51,8 +51,7 @@ const (
 // Suspects says whether the event may have changed a file in a way that no act tells of.
 func (e *Event) Suspects(file string) Suspicion {
 	covers := func(pattern string) bool {
-		_, within := host.Within(file, pattern)
-		return within || (strings.ContainsAny(pattern, "*?") && (glob.Match(pattern, file) || glob.Match(pattern+"/*", file)))
+		return host.Holds(pattern, file) || (strings.ContainsAny(pattern, "*?") && (glob.Match(pattern, file) || glob.Match(pattern+"/*", file)))
 	}
 	mentions := func(word string) bool { return strings.Contains(word, path.Base(strings.ReplaceAll(file, `\`, "/"))) }
 	switch {

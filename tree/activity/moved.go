@@ -20,7 +20,7 @@ func followMove(events []Event, s *tree.Session, relatives Relatives) {
 		}
 	}
 	follow := func(path *string) {
-		if _, isHere := host.Within(*path, s.Cwd); isHere || s.Cwd == "" {
+		if host.Holds(s.Cwd, *path) || s.Cwd == "" {
 			return
 		}
 		for _, dir := range former {
@@ -49,11 +49,10 @@ func rehomed(cwd, rest string) string {
 func vanishedRoot(events []Event, cwd string) (best string) {
 	outside := map[string]bool{}
 	for _, e := range events {
-		_, isHere := host.Within(e.Named, cwd)
-		if isHere {
+		if host.Holds(cwd, e.Named) {
 			break
 		}
-		if _, within := host.Within(e.Path, cwd); e.Path != "" && !within && !e.Failed {
+		if e.Path != "" && !host.Holds(cwd, e.Path) && !e.Failed {
 			outside[e.Path] = true
 		}
 	}

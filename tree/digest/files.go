@@ -104,7 +104,7 @@ func filesOf(s *tree.Session, events []activity.Event) []File {
 			touch(e, e.Path, read)
 		case e.Verb == tree.Deletes:
 			for path := range files {
-				if _, below := host.Within(path, e.Path); below {
+				if host.Holds(e.Path, path) {
 					touch(e, path, deleted)
 				}
 			}

@@ -29,7 +29,7 @@ func (st *Store) withOwners(sessions []*Summary) (all []*Summary) {
 		if owner == nil || seen[owner.Path] {
 			continue
 		}
-		if _, owns := host.Within(all[i].Path, tree.SideDirOf(st.Formats.Named(owner.Agent), owner)); owns {
+		if host.Holds(tree.SideDirOf(st.Formats.Named(owner.Agent), owner), all[i].Path) {
 			seen[owner.Path] = true
 			all = append(all, st.summariesAt(owner.Path)...)
 		}
@@ -71,10 +71,10 @@ func (pu *pusher) plan(sessions []*Summary) (all []*outgoing) {
 		} else {
 			claims[name] = p.Path
 		}
-		switch _, inVault := host.Within(p.Path, pu.PushOptions.Vault); {
+		switch {
 		case p.Stamp == jsonl.Stamp{}:
 			out.Err = tree.Errorf(tree.Misuse, p.Path, "a session from a pipe cannot be pushed").Try("store it first with sess-import")
-		case inVault:
+		case host.Holds(pu.PushOptions.Vault, p.Path):
 			continue
 		}
 		all = append(all, out)

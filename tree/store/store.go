@@ -88,10 +88,7 @@ func (st *Store) Roots() []string {
 func (st *Store) holds(path string) bool { return liesIn(st.Roots(), path) }
 
 func liesIn(roots []string, path string) bool {
-	return slices.ContainsFunc(roots, func(root string) bool {
-		_, below := host.Within(path, root)
-		return below
-	})
+	return slices.ContainsFunc(roots, func(root string) bool { return host.Holds(root, path) })
 }
 
 // Parallel calls work for each number below n, on all processors.

@@ -40,8 +40,8 @@ func (st *Store) openVault(dir string, dryRun bool) (*vault.Ledger, error) {
 		return nil, tree.Errorf(tree.Misuse, dir, "a vault is a directory, and this is not one")
 	}
 	for _, root := range st.Roots() {
-		_, inStore := host.Within(host.RealDir(dir), host.RealDir(root))
-		_, holdsStore := host.Within(host.RealDir(root), host.RealDir(dir))
+		inStore := host.Holds(host.RealDir(root), host.RealDir(dir))
+		holdsStore := host.Holds(host.RealDir(dir), host.RealDir(root))
 		if inStore || holdsStore {
 			return nil, tree.Errorf(tree.Misuse, dir, "the vault and the sessions in %s must not lie in one another", root).
 				Try("choose another directory")

@@ -17,8 +17,7 @@ import (
 
 // InVault reports whether a path lies in the vault that stands behind the store.
 func (st *Store) InVault(path string) bool {
-	_, inside := host.Within(path, st.Vault)
-	return inside && st.Dir == ""
+	return host.Holds(st.Vault, path) && st.Dir == ""
 }
 
 // needLocal keeps a command from changing the vault's copy of a session, which is another machine's to write.

@@ -114,10 +114,7 @@ func (ix *Index) Forget(dirs []string, present []walk.File) {
 		keep[f.Path] = true
 	}
 	for path := range ix.records {
-		holds := func(dir string) bool {
-			_, below := host.Within(path, dir)
-			return below
-		}
+		holds := func(dir string) bool { return host.Holds(dir, path) }
 		if !keep[path] && slices.ContainsFunc(dirs, holds) {
 			ix.ForgetFile(path)
 		}
