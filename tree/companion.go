@@ -62,8 +62,8 @@ func FactsOf(format Format, info *Info) Facts {
 	return format.(Accompanied).ReadCompanion(content)
 }
 
-// Learn takes over the facts that are set.
-func (i *Info) Learn(facts Facts) {
+// Apply puts the facts that are set into a session's description.
+func (facts Facts) Apply(i *Info) {
 	i.Cwd = cmp.Or(facts.Cwd, i.Cwd)
 	i.Unopenable = cmp.Or(i.Unopenable, facts.Unopenable)
 	if facts.HasName || (facts.Name != "" && !i.HasName) {

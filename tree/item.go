@@ -57,11 +57,3 @@ func (it *Item) Changed() *Change {
 	}
 	return it.Change
 }
-
-// Size is about how many bytes the note's message holds.
-func (n *Note) Size() (size int) {
-	for i := range n.Message.Content {
-		size += len(n.Message.Content[i].Text.Raw())
-	}
-	return size
-}

@@ -48,7 +48,7 @@ func Load(f *jsonl.File, formats Formats, options LoadOptions) (*Session, error)
 	s.Decoder.Finish(s)
 	s.CutCycles()
 	if s.OnDisk() {
-		s.Learn(FactsOf(s.Format, &s.Info))
+		FactsOf(s.Format, &s.Info).Apply(&s.Info)
 	}
 	if completer, ok := s.Format.(Completer); ok {
 		completer.Complete([]*Info{&s.Info})

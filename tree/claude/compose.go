@@ -7,6 +7,7 @@ import (
 
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/internal/wire"
 )
 
 // The records that sess makes from neutral messages.
@@ -126,7 +127,7 @@ func (w *writer) note(i int) {
 		}
 	})
 	if w.chained { // only the first of the chain needs more
-		w.out.Later(note.Size(), func() jsonl.Value { return jsonl.Encode(record) })
+		w.out.Later(wire.Weight(&note.Message), func() jsonl.Value { return jsonl.Encode(record) })
 	} else {
 		w.chain(jsonl.Encode(record))
 	}

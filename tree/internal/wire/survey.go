@@ -68,6 +68,14 @@ func isMedia(b *tree.Block) bool {
 // weight is about how many bytes of a request a block takes.
 func weight(b *tree.Block) int { return max(len(b.Text.Raw()), len(b.Stored.Raw())) }
 
+// Weight is that of all the blocks of a message.
+func Weight(m *tree.Message) (bytes int) {
+	for i := range m.Content {
+		bytes += weight(&m.Content[i])
+	}
+	return bytes
+}
+
 func longerSide(image *tree.Block) int {
 	width, height, _ := picture.Size(image.Text.View())
 	return max(width, height)

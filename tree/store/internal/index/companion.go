@@ -52,7 +52,7 @@ func (ix *Index) accompany(summaries []*Summary) {
 		ix.dirty = ix.dirty || now[i] != s.record.companion
 		s.record.companion = now[i]
 		if now[i] != nil {
-			s.Learn(now[i].facts)
+			now[i].facts.Apply(&s.Info)
 		}
 	}
 }
