@@ -145,7 +145,7 @@ func (s *scouting) enterBlock() {
 // stop returns once the file is no longer being read.
 func (s *scouting) stop() {
 	close(s.quit)
-	for range s.ready { //nolint:revive // it only waits for the channel to close
+	for range s.ready { // it only waits for the channel to close
 	}
 }
 

@@ -1,7 +1,6 @@
 package codex
 
 import (
-
 	"sess/jsonl"
 	"sess/tree"
 )

@@ -10,7 +10,7 @@ import (
 
 // ballast spaces garbage collections out while the heap is small. It is never
 // touched, so it takes no memory itself.
-var ballast []byte
+var ballast []byte //nolint:unused // it works by being held
 
 // collectLater lets a short command end without any garbage collection. Making the ballast would set one off,
 // so that waits for the first.
