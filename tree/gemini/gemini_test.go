@@ -249,7 +249,8 @@ func TestAnEmptyForkCountsAsAConversationByItself(t *testing.T) {
 	s := treetest.Load(t, scribble(1).file.String())
 	for generation := range 2 {
 		stored := fork(t, s, tree.None)
-		if s = resumesWith(t, stored, nil); !strings.Contains(stored, `"thoughts":[{`) {
+		s = resumesWith(t, stored, nil)
+		if !strings.Contains(stored, `"thoughts":[{`) {
 			t.Fatalf("the client would delete fork %d:\n%s", generation, stored)
 		}
 	}

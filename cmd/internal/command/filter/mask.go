@@ -51,6 +51,10 @@ func (c *command) tellMasked(app *cli.App, job *store.Job, masked *masking.Maski
 		app.Note("masked %s; the source %s still holds them", strings.Join(kinds, ", "), job.Source.Path)
 	}
 	tellBackups(app, job.Source, masked, backup)
+	for _, path := range masked.Superseded(app.Store, job.Source) {
+		app.Warn(tree.Errorf(tree.Refused, path, "this earlier file of the session still holds a secret").
+			Try("sess-filter --redact --in-place %s", words.Quote(path)))
+	}
 }
 
 func where(place redact.Place, sides tree.Sides) string {

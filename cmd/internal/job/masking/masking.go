@@ -113,6 +113,22 @@ func (m *Masking) Backups(st *store.Store, s *tree.Session) (paths []string, err
 	return paths, err
 }
 
+// Superseded lists the files that a session has taken over from, and that hold one of its secrets or might.
+func (m *Masking) Superseded(st *store.Store, s *tree.Session) (paths []string) {
+	if len(m.Leaks) == 0 || !s.OnDisk() {
+		return nil
+	}
+	for _, other := range st.Around(&s.Info) {
+		if !other.Superseded || other.Agent != s.Agent || other.ID != s.ID || other.Path == s.Path {
+			continue
+		}
+		if holds, unread := m.InBackup(other.Path); holds || unread != nil {
+			paths = append(paths, other.Path)
+		}
+	}
+	return paths
+}
+
 // Linked lists the side files that hold a secret and lie behind a link. They are neither changed nor copied.
 func (m *Masking) Linked() (paths []string) {
 	for _, leak := range m.Leaks {
