@@ -31,7 +31,7 @@ func (c *Catalog) update() {
 		if c.byPath[s.Path] != nil {
 			continue
 		}
-		name := nameOf(s.Path, s.ID)
+		name := host.Stem(s.Path)
 		c.byPath[s.Path] = s
 		c.byID[s.ID] = append(c.byID[s.ID], s)
 		c.byName[name] = append(c.byName[name], s)
@@ -77,15 +77,10 @@ func (c *Catalog) parentByPath(info *tree.Info) *tree.Info {
 	if s := c.At(path); s != nil {
 		return &s.Info
 	}
-	return nearest(info, c.byName[nameOf(path, info.Link.ParentID)])
-}
-
-// nameOf is what a file is known by wherever it has moved. In a folder that is named for its session, its own name says nothing.
-func nameOf(path, id string) string {
-	if host.Stem(filepath.Dir(path)) == id {
-		return id
+	if filepath.Base(filepath.Dir(path)) == info.Link.ParentID { // in a folder that is named for its session, a file's name says nothing
+		return nil
 	}
-	return host.Stem(path)
+	return nearest(info, c.byName[host.Stem(path)])
 }
 
 // nearest picks among files of one id or name, as there are when a family was copied.
