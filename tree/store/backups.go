@@ -106,7 +106,7 @@ func (st *Store) backupsIn(dir string, wanted func(of string) bool) (found []Bac
 
 // asBackup describes a file that is named like a backup, if it is one. A name is no proof, so it must hold a session.
 func (st *Store) asBackup(path string) []Backup {
-	if _, regular := Stat(path); !regular || isLink(path) || backup.IsCompanion(path) {
+	if _, regular := Stat(path); !regular || isLink(path) || backup.IsPart(path) {
 		return nil
 	}
 	s, err := st.Load(path, tree.LoadOptions{})
@@ -120,7 +120,7 @@ func (st *Store) asBackup(path string) []Backup {
 			if err == nil && info.Mode().IsRegular() {
 				b.Bytes += info.Size()
 			}
-			return nil // most have no companions
+			return nil // most have no other parts
 		})
 	}
 	return []Backup{b}

@@ -27,11 +27,11 @@ func Name(path string) string {
 
 func taken(name string) bool { return slices.ContainsFunc(Parts(name), host.Exists) }
 
-// Parts lists the companions that a backup may have, and then the backup itself.
+// Parts lists what may be set aside with a backup, and then the backup itself.
 func Parts(path string) []string { return []string{path + ".lost", path + Sides, path} }
 
-// IsCompanion reports whether a backup's name is that of the damaged lines or the side files of another.
-func IsCompanion(path string) bool {
+// IsPart reports whether a backup's name is that of the damaged lines or the side files of another.
+func IsPart(path string) bool {
 	return strings.HasSuffix(path, ".lost") || strings.HasSuffix(path, Sides)
 }
 
