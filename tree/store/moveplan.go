@@ -89,9 +89,8 @@ func (p *movePlan) newCwd(cwd string) string {
 
 // hasArrived is for a project that has moved from a to a/b. A cwd in a/b is new, unless the project had its own b, which is now a/b/b.
 func (p *movePlan) hasArrived(cwd, old string) bool {
-	_, inNew := host.Within(cwd, p.to)
 	below, nested := host.Within(p.to, old)
-	return inNew && nested && !isDir(p.to+below)
+	return host.Holds(p.to, cwd) && nested && !isDir(p.to+below)
 }
 
 // place says where a session and its side directory belong.
@@ -107,8 +106,7 @@ func (p *movePlan) place(s *Summary) *Move {
 		m.movedFrom = s.Cwd
 	}
 	format := p.st.Formats.Named(s.Agent)
-	_, inProject := host.Within(s.Cwd, p.from)
-	misfiled := inProject && p.from == p.to // a move to the same place puts sessions into their folders
+	misfiled := host.Holds(p.from, s.Cwd) && p.from == p.to // a move to the same place puts sessions into their folders
 	root := format.Root(&s.Info)
 	finder, finds := format.(folderFinder)
 	if finds && s.Superseded { // beside the file that has replaced it, it could only do harm
@@ -201,7 +199,7 @@ func (p *movePlan) followParent(s *Summary) {
 		return
 	}
 	if parent := p.st.Parent(&s.Info); parent != nil && p.moves[parent.Path] != nil {
-		if _, involved := host.Within(p.moves[parent.Path].Cwd, p.to); involved {
+		if host.Holds(p.to, p.moves[parent.Path].Cwd) {
 			m.Parent = tree.Optional(p.moves[parent.Path].To)
 		}
 	}
