@@ -74,6 +74,27 @@ test("@ is the session from which Qwen Code runs sess", () => {
   assert.ok(JSON.stringify(requests.at(-1).messages.at(-1)).includes(`Output: ${file}`));
 });
 
+test("it works on an active goal by itself, but not once that is imported", () => {
+  const last = rows(read(sample("plain"))).at(-1);
+  const goal = {
+    goalId: "g", revision: 1, objective: "Tidy up", status: "active", evidenceCursor: { recordId: last.uuid },
+    turnCount: 0, activeTimeMs: 0, turnBudget: 1, createdAt: 1, updatedAt: 1,
+  };
+  const record = {
+    uuid: crypto.randomUUID(), parentUuid: last.uuid, sessionId: last.sessionId, timestamp: last.timestamp, cwd: last.cwd,
+    type: "system", subtype: "goal_state", systemPayload: { v: 2, cause: "create", snapshot: { v: 2, activity: "idle", goal } },
+  };
+  const file = path.join(scratch(), path.basename(sample("plain")));
+  fs.writeFileSync(file, `${read(sample("plain"))}${JSON.stringify(record)}\n`);
+  const afterResume = (source) => {
+    const after = path.join(scratch(), "after.jsonl");
+    tool("qwen-replay", ["--after", after, source]);
+    return read(after);
+  };
+  assert.match(afterResume(file), /goal_runtime/);
+  assert.doesNotMatch(afterResume(inHome(scratch(), "import", "--cwd", scratch(), file)), /goal_runtime/);
+});
+
 // Agents wrap summaries differently, and each supplies its own standing context.
 const gist = (lines) => lines.filter((line) => !line.startsWith("user: <environment_context>"))
   .map((line) => line.replace(/^(user|assistant): /, "")).join("").replace(/\s+/g, "");

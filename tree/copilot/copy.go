@@ -11,6 +11,9 @@ import (
 
 func (w *writer) copy(st step) {
 	record := w.fetch(st)
+	if v := readEvent(record); v.isPower() && w.disarms(st.from) {
+		return
+	}
 	if st.forgotten {
 		record = jsonl.Delete(jsonl.Delete(record, "data", "attachments"), "data", "transformedContent")
 	}
@@ -55,10 +58,15 @@ func (w *writer) fetch(st step) jsonl.Value {
 	return record
 }
 
-// settle fits an event to the new session. What another session was permitted never comes along.
+// disarms reports whether the events of a session lose their powers. What another session was permitted never comes along.
+func (w *writer) disarms(from *tree.Session) bool {
+	return w.Drops(tree.Permission) || from != w.Source
+}
+
+// settle fits an event to the new session.
 func (w *writer) settle(from *tree.Session, record jsonl.Value) jsonl.Value {
 	v := readEvent(record)
-	if w.Drops(tree.Permission) || from != w.Source {
+	if w.disarms(from) {
 		record = disarm(&v)
 	}
 	if w.promotes && v.subagent() != "" {

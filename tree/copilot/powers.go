@@ -54,14 +54,19 @@ func disarm(v *event) jsonl.Value {
 	return record
 }
 
+// countPowers counts those that their kind does not tell of. A malformed one is an entry, and a repair would bring it to life.
 func countPowers(sc *tree.Scan, v *event) {
-	if sc.Session() != nil && len(disarm(v).Raw()) != len(v.record.Raw()) {
+	if sc.Session() == nil {
+		return
+	}
+	if (v.isPower() && v.fault() != "") || len(disarm(v).Raw()) != len(v.record.Raw()) {
 		sc.Embeds(tree.Permission)
 	}
 }
 
 // Runs implements [tree.Runner]. A rewind writes the stored files to whatever paths that list names.
 func (format) Runs(side string) string {
+	side = strings.ToLower(side) // as some file systems do
 	switch {
 	case strings.HasPrefix(side, "extensions/"):
 		return "extension"

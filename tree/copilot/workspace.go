@@ -158,6 +158,9 @@ func (format) WriteCompanion(edit tree.CompanionEdit) (string, error) {
 	r.set("id", edit.ID)
 	r.move(edit.Cwd)
 	r.rename(&edit)
+	if edit.Masker != nil {
+		r.mask(edit.Masker.Mask)
+	}
 	if r.changed && r.text("created_at") == "" && edit.Created != 0 {
 		r.set("created_at", edit.Created.String())
 	}
@@ -191,9 +194,16 @@ func (r *revision) rename(edit *tree.CompanionEdit) {
 			r.set("updated_at", edit.Renamed.String())
 		}
 	}
-	for _, key := range []string{"name", "summary"} {
-		if text := r.text(key); text != "" && edit.Masker != nil {
-			r.set(key, edit.Masker.Mask(text))
+}
+
+// parsedMembers are the texts that mean something to the client, so that a mask would break them.
+var parsedMembers = []string{"id", "cwd", "created_at", "updated_at", "host_type"}
+
+func (r *revision) mask(masked func(text string) string) {
+	for _, member := range r.members {
+		key, _ := member.Key.(string)
+		if text := r.text(key); text != "" && !slices.Contains(parsedMembers, key) {
+			r.set(key, masked(text))
 		}
 	}
 }

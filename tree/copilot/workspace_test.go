@@ -57,6 +57,14 @@ func TestAnEditKeepsTheOtherMembersButNoPowers(t *testing.T) {
 	}
 }
 
+func TestMaskingReachesEveryTextThatTheClientDoesNotParse(t *testing.T) {
+	stored := workspace + "branch: topic\nrepository: owner/shop\nhost_type: github\n"
+	content := edited(t, tree.CompanionEdit{Stored: stored, Masker: shouter{}})
+	for _, text := range []string{"TOPIC", "OWNER/SHOP", "host_type: github"} {
+		treetest.Equal(t, text, strings.Contains(content, text), true)
+	}
+}
+
 func readsBack(t *testing.T, text string) {
 	facts := tree.Facts{Cwd: "/" + text, Name: text, HasName: true, Renamed: 1000}
 	content := edited(t, tree.CompanionEdit{Stored: workspace, Facts: facts})

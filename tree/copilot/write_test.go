@@ -186,6 +186,21 @@ func TestDroppingPermissionsLeavesNoPower(t *testing.T) {
 	treetest.Clean(t, imported, check.Note)
 }
 
+// A repair would make such a grant valid.
+func TestDroppingPermissionsReachesAMalformedGrant(t *testing.T) {
+	s := treetest.Load(t, strings.Replace(log(prompt("q"), grant(true), reply("a")), idOf(2), "no UUID", 1))
+	treetest.Equal(t, "the count", s.Holds(tree.Permission), 1)
+	d := s.Whole("").KeepIdentity()
+	d.Drop = []tree.Kind{tree.Permission}
+	imported := treetest.Render(t, d)
+	treetest.Equal(t, "the grant", strings.Contains(imported, "allowAll"), false)
+	treetest.Equal(t, "the context", sent(t, imported), "user: q | assistant: a")
+}
+
+func TestWhatRunsIsKnownInAnyCase(t *testing.T) {
+	treetest.Equal(t, "what it is", copilot.Format.(tree.Runner).Runs("Extensions/x/extension.mjs"), "extension")
+}
+
 func TestFiltersReachEveryCopy(t *testing.T) {
 	long := strings.Repeat("x", 500) + "END"
 	stored := log(

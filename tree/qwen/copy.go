@@ -24,6 +24,9 @@ func (w *writer) copy(i int) error {
 	if it.From == w.Source && w.stale[int(it.Index)] {
 		record = withoutEcho(it.Entry(), record)
 	}
+	if hasActiveGoal(it.Entry(), record) && (w.Drops(tree.Permission) || it.From != w.Source) {
+		record = withGoalPaused(record)
+	}
 	record = w.relink(i, w.rehome(record, it.Entry()))
 	if !w.Mode.KeepsIdentity() {
 		record = w.disown(i, record)

@@ -104,6 +104,9 @@ func (d *decoder) Decode(sc *tree.Scan, rec *jsonl.Record) {
 	default:
 		d.message(sc, e, &f, rec.Value)
 	}
+	if hasActiveGoal(e, rec.Value) {
+		sc.Embeds(tree.Permission)
+	}
 	if session := f.session.View(); d.Mixed && session != d.Owner && session != lostSession {
 		e.Flags |= tree.Foreign
 	}

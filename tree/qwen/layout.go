@@ -131,14 +131,6 @@ func subagentModel(sc *tree.Scan) string {
 	return meta.Get("model").Or(meta.At("persistedCliFlags", "model")).Str()
 }
 
-// Runs implements [tree.Runner]. The client wakes a subagent with the approval mode, sandbox and server that this file names.
-func (format) Runs(side string) string {
-	if strings.HasSuffix(side, metaEnding) {
-		return "subagent under its stored permissions"
-	}
-	return ""
-}
-
 func (f format) Holder(info *tree.Info) string {
 	for _, config := range host.Absolute(filepath.Dir(f.Root(info)), configDir()) {
 		if pid := running.Process(filepath.Join(config, "sessions"), info); pid != "" {

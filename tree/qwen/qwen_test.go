@@ -26,6 +26,7 @@ var bodies = map[byte]string{
 	's': `"type":"system","subtype":"chat_compression","systemPayload":{"compressedHistory":[{"role":"user","parts":[{"text":"%s"}]}]}`,
 	'l': `"type":"system","subtype":"slash_command",` +
 		`"systemPayload":{"phase":"result","rawCommand":"%s","outputHistoryItems":[{"type":"assistant"}]}`,
+	'g': `"type":"system","subtype":"goal_state","systemPayload":{"snapshot":{"goal":{"status":"%s"}}}`,
 	'x': `"type":"%s"`,
 }
 
@@ -161,4 +162,17 @@ func TestAConversionAndItsBranchesKeepTheContext(t *testing.T) {
 
 func isUnknownToClient(e tree.Entry) bool {
 	return !slices.Contains([]string{"user", "assistant", "tool_result", "system"}, e.Type)
+}
+
+func TestDroppingPermissionsPausesAGoal(t *testing.T) {
+	s := treetest.Load(t, stored("u:q g:complete g:active a:a"))
+	treetest.Equal(t, "the count", s.Holds(tree.Permission), 1)
+	d := s.Whole("").KeepIdentity()
+	treetest.Equal(t, "a plain copy", treetest.Render(t, d), stored("u:q g:complete g:active a:a"))
+	d.Drop = []tree.Kind{tree.Permission}
+	treetest.Equal(t, "an import", treetest.Render(t, d), stored("u:q g:complete g:paused a:a"))
+}
+
+func TestWhatRunsIsKnownInAnyCase(t *testing.T) {
+	treetest.Equal(t, "it is mere data", qwen.Format.(tree.Runner).Runs("agent-a.Meta.JSON") == "", false)
 }
