@@ -13,7 +13,9 @@ func TestAParentThatHasMovedIsFoundByItsNameUnlessAllHaveThat(t *testing.T) {
 	for id, path := range map[string]string{"a": "/here/a/first.jsonl", "b": "/here/b/events.jsonl"} {
 		catalog.Add(&index.Summary{Info: tree.Info{ID: id, Path: path}})
 	}
-	isFound := func(link tree.Link) bool { return catalog.BestParent(&tree.Info{Path: "/here/child.jsonl", Link: link}) != nil }
+	isFound := func(link tree.Link) bool {
+		return catalog.BestParent(&tree.Info{Path: "/here/child.jsonl", Link: link}) != nil
+	}
 	treetest.Equal(t, "a name of its own is found", isFound(tree.Link{ParentPath: "/gone/a/first.jsonl"}), true)
 	treetest.Equal(t, "a namesake is found", isFound(tree.Link{ParentPath: "/gone/c/events.jsonl", ParentID: "c"}), false)
 }
