@@ -127,7 +127,9 @@ func (s *scouting) next() (v Value, line cleanLine, ok bool) {
 		s.outline = outline{v.raw, s.nodes[:line.nodes]}
 		v.outline = &s.outline
 	}
-	s.text, s.lines, s.nodes = s.text[line.end:], s.lines[1:], s.nodes[line.nodes:]
+	s.text = s.text[line.end:]
+	s.lines = s.lines[1:]
+	s.nodes = s.nodes[line.nodes:]
 	return v, line, true
 }
 
@@ -138,7 +140,9 @@ func (s *scouting) enterBlock() {
 	s.current = <-s.ready
 	if b := s.current; b != nil {
 		b.scanned.Wait()
-		s.text, s.lines, s.nodes = view(b.buf), b.lines, b.nodes
+		s.text = view(b.buf)
+		s.lines = b.lines
+		s.nodes = b.nodes
 	}
 }
 
