@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/goccy/go-yaml"
@@ -167,10 +166,10 @@ func (format) WriteCompanion(edit tree.CompanionEdit) (string, error) {
 	if r.changed && r.text("updated_at") == "" {
 		r.set("updated_at", tree.Now().String())
 	}
-	if !r.changed {
+	if !r.changed && edit.Masker == nil { // which may yet find something in a comment
 		return edit.Stored, nil
 	}
-	return r.encode()
+	return r.spell(&edit)
 }
 
 func (r *revision) move(cwd string) {
@@ -206,22 +205,4 @@ func (r *revision) mask(masked func(text string) string) {
 			r.set(key, masked(text))
 		}
 	}
-}
-
-// encode quotes free text, since readers of YAML disagree on which plain words are numbers or times.
-func (r *revision) encode() (string, error) {
-	for i, member := range r.members {
-		if text, isText := member.Value.(string); isText && (member.Key == "name" || member.Key == "summary" || member.Key == "cwd") {
-			r.members[i].Value = quoted(text)
-		}
-	}
-	content, err := yaml.Marshal(r.members)
-	return string(content), err
-}
-
-type quoted string
-
-// MarshalYAML implements [yaml.BytesMarshaler]. Go's escapes are all YAML's too.
-func (q quoted) MarshalYAML() ([]byte, error) {
-	return []byte(strconv.Quote(strings.ToValidUTF8(string(q), "\ufffd"))), nil
 }

@@ -95,3 +95,26 @@ func FuzzWorkspace(f *testing.F) {
 		}
 	})
 }
+
+func TestAnEditOfAWorkspaceKeepsEveryOtherByte(t *testing.T) {
+	const (
+		before = "# mine\r\nid: a\r\ncount: 010 # octal?\r\nlist:\r\n- 1.50\r\n"
+		after  = "\r\n# times\r\ncreated_at: '2026-01-01T00:00:00Z'\r\nupdated_at: 2026-01-01T00:00:00Z"
+	)
+	for stored, want := range map[string]string{
+		before + "cwd: >-\r\n  /old\r\n" + after:   before + "cwd: \"/new\"\r\n" + after,
+		before + "mc_task_id: 7\r\n" + after:       before + after + "\r\ncwd: \"/new\"\r\n",
+		"{id: a, created_at: x,\nupdated_at: z}\n": "id: a\ncreated_at: x\nupdated_at: z\ncwd: \"/new\"\n",
+	} {
+		edit := tree.CompanionEdit{Facts: tree.Facts{Cwd: "/new"}, ID: "a", Stored: stored, DropsPowers: true}
+		if got, err := companions.WriteCompanion(edit); got != want || err != nil {
+			t.Errorf("%q became\n%q, not\n%q: %v", stored, got, want, err)
+		}
+	}
+}
+
+func TestMaskingDropsACommentThatItWouldChange(t *testing.T) {
+	stored := "# secret\nid: " + sessionID + "\n# HARMLESS\ncount: 1 # secret\n"
+	want := "id: " + sessionID + "\n# HARMLESS\ncount: 1\n"
+	treetest.Equal(t, "the content", edited(t, tree.CompanionEdit{Stored: stored, Masker: shouter{}}), want)
+}
