@@ -46,9 +46,7 @@ func writeAct(path string, content, display jsonl.Value) tree.Act {
 	if !act.Absent {
 		act.Before = display.Get("originalContent")
 	}
-	if strings.Contains(act.Before.View(), "\r\n") && act.Text.IsString() { // the client does this after it has noted the text
-		act.Text = jsonl.Encode(strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace(act.Text.View()))
-	}
+	act.Text = acting.KeepingEnds(act.Before, act.Text)
 	return act
 }
 

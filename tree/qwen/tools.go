@@ -53,23 +53,27 @@ func write(step tree.Step, echo jsonl.Value) tree.Act {
 	if !act.Absent {
 		act.Before = whole(echo, "originalContent")
 	}
+	act.Text = acting.KeepingEnds(act.Before, act.Text)
 	return act
 }
 
 func edit(args, echo jsonl.Value) tree.Act {
 	old, replacement := args.Get("old_string"), args.Get("new_string")
 	before, after := whole(echo, "originalContent"), whole(echo, "newContent")
+	act := tree.Act{Verb: tree.Edits, Before: before, Assumed: before.Exists()} // it has plain line feeds, whatever the file has
 	switch {
 	case !old.IsString():
 		return tree.Act{}
 	case old.View() == "": // that is how it makes a file
 		return tree.Act{Verb: tree.Writes, Text: after.Or(replacement), Absent: true}
 	case before.Exists() && after.Exists(): // the user may have changed the edit, and the client makes it fit the file
-		return tree.Act{Verb: tree.Edits, Before: before, Changes: acting.Rewritten(before.Str(), after.Str())}
+		act.Changes = acting.Rewritten(before.Str(), after.Str())
+		return act
 	}
 	change := tree.Replacement{Old: old.Str(), New: replacement.Str(), All: args.Get("replace_all").IsTrue()}
 	change.TakesEnd = change.New == "" && !strings.HasSuffix(change.Old, "\n")
-	return tree.Act{Verb: tree.Edits, Before: before, Changes: []tree.Replacement{change}}
+	act.Changes = []tree.Replacement{change}
+	return act
 }
 
 func command(step tree.Step, echo jsonl.Value) []tree.Act {

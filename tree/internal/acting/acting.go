@@ -2,6 +2,8 @@
 package acting
 
 import (
+	"strings"
+
 	"sess/jsonl"
 	"sess/tree"
 )
@@ -27,4 +29,12 @@ func Code(step tree.Step, code string) []tree.Act {
 		run.Output = jsonl.Encode(step.Output())
 	}
 	return []tree.Act{run}
+}
+
+// KeepingEnds is what a client writes that gives a text the CRLF of the file which it replaces, after it has noted the text.
+func KeepingEnds(before, text jsonl.Value) jsonl.Value {
+	if !strings.Contains(before.View(), "\r\n") || !text.IsString() {
+		return text
+	}
+	return jsonl.Encode(strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace(text.View()))
 }
