@@ -50,9 +50,10 @@ type Fault struct {
 
 // The faults that formats report.
 const (
-	WrongName   = "wrong-name"
-	BaseMissing = "base-missing"
-	BaseChanged = "base-changed"
+	WrongName      = "wrong-name"
+	BaseMissing    = "base-missing"
+	BaseChanged    = "base-changed"
+	ForeignRecords = "foreign-records"
 )
 
 // Close releases the session's files.

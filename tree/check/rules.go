@@ -225,7 +225,7 @@ var Rules = []Rule{
 		Fix: repair,
 	},
 	{
-		ID:       "foreign-records",
+		ID:       tree.ForeignRecords,
 		Severity: Error,
 		Summary:  "another session's records were appended",
 		Why:      "The agent resumes that conversation in the place of the file's own, or refuses the file.",

@@ -25,9 +25,9 @@ func (c *checker) skipped() {
 		cost := serious(agent + " resumes without the " + words.Count(erasure.Messages, "message") + " before it")
 		c.add("erased-history", onLine(erasure.Line), "a resume emptied the history here, and never wrote it back", cost)
 	}
-	isRefused := slices.ContainsFunc(s.Faults, func(f tree.Fault) bool { return f.Rule == "foreign-records" })
+	isRefused := slices.ContainsFunc(s.Faults, func(f tree.Fault) bool { return f.Rule == tree.ForeignRecords })
 	if intrusion := astray.Intruder(s); intrusion != nil && !isRefused {
 		cost := serious(agent + " resumes those, and not the " + words.Count(intrusion.Messages, "message") + " of this one")
-		c.add("foreign-records", atEntry(&s.Entries[intrusion.Root]), "the records of another session start here", cost)
+		c.add(tree.ForeignRecords, atEntry(&s.Entries[intrusion.Root]), "the records of another session start here", cost)
 	}
 }

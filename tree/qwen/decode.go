@@ -139,7 +139,7 @@ func (d *decoder) identify(sc *tree.Scan, f *fields, rec *jsonl.Record, t tree.M
 		}
 	case !d.Mixed && !f.isSkipped():
 		d.Mixed = true
-		sc.Fault("foreign-records", rec.Line, "this record belongs to the session "+session)
+		sc.Fault(tree.ForeignRecords, rec.Line, "this record belongs to the session "+session)
 	}
 }
 
