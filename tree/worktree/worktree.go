@@ -76,7 +76,7 @@ func BranchFor(sessionID string) string { return "sess/" + sessionID[max(len(ses
 // Plan checks that a worktree can go into dir.
 func (r *Repo) Plan(dir, branch string) (Worktree, error) {
 	dir = host.AbsDir(dir)
-	if _, err := os.Lstat(dir); err == nil {
+	if host.Exists(dir) {
 		return Worktree{}, tree.Errorf(tree.Refused, dir, "the directory exists").Try("name a new one for the worktree")
 	}
 	dir = filepath.Join(host.RealDir(filepath.Dir(dir)), filepath.Base(dir))
@@ -90,6 +90,11 @@ func (r *Repo) Add(worktrees []Worktree) (undo func(), err error) {
 
 // AddAt is [Repo.Add] from another commit. Prepare, if set, changes the files of each worktree; [Changes] counts from after that.
 func (r *Repo) AddAt(commit string, worktrees []Worktree, prepare func(Worktree) error) (undo func(), err error) {
+	for _, w := range worktrees { // undoing a failure would delete such a branch
+		if _, err := r.git("show-ref", "--verify", "--quiet", "refs/heads/"+w.Branch); err == nil {
+			return nil, tree.Errorf(tree.Refused, r.cwd, "the branch %s exists", w.Branch)
+		}
+	}
 	var made []Worktree
 	undo = func() {
 		for _, w := range slices.Backward(made) {
