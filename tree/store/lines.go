@@ -5,11 +5,11 @@ import (
 	"encoding/binary"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/google/uuid"
 
 	"sess/tree"
-	"sess/tree/internal/cleanup"
 	"sess/tree/internal/hashing"
 	"sess/tree/store/internal/merge"
 )
@@ -129,9 +129,9 @@ func lineID(origin string, in *Import, firstOwn int) string {
 	return id.String()
 }
 
-// takesOrderedID is false for an agent that cleans up too, since that takes sessions whose ids start alike for one.
+// takesOrderedID is false too for an agent that names a file by a part of its id, since ordered ids start alike.
 func takesOrderedID(format tree.Format, id string) bool {
-	if _, cleans := format.(cleanup.Cleaner); cleans {
+	if !strings.Contains(format.FileName(id, 0), id) {
 		return false
 	}
 	strict, isStrict := format.(tree.Strict)
