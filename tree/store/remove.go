@@ -138,7 +138,7 @@ func (st *Store) prepareRemoval(r *removal) (items []*Trashed, err error) {
 			return nil, err
 		}
 		items = append(items, item)
-		for _, dir := range []string{item.SideDir, item.SpillDir} {
+		for _, dir := range []string{item.SideDir, trash.UnlistedOf(item).SpillDir} {
 			if isDir(dir) {
 				leaving[dir] = ""
 			}
@@ -165,7 +165,9 @@ func (st *Store) prepareDoomed(summary *Summary, now tree.Millis) (*Trashed, err
 		return nil, tree.Errorf(tree.Misuse, summary.Path, "a session from a pipe cannot be removed")
 	}
 	rules, _ := st.Policy(&summary.Info) // an unreadable policy does not keep a session from being removed
-	return newTrashed(s, rules.Rules(), now), nil
+	item := newTrashed(s, rules.Rules(), now)
+	*trash.UnlistedOf(item) = trash.Unlisted{SpillDir: spillDirOf(s.Format, &s.Info), Superseded: summary.Superseded}
+	return item, nil
 }
 
 // prepareOrphan checks that a session can get another parent, and warns if it needs side files that are leaving.
@@ -198,7 +200,7 @@ func newTrashed(s *tree.Session, rules []tree.Rule, removed tree.Millis) *Trashe
 	return &Trashed{
 		Path: s.Path, ID: s.ID, Agent: s.Agent, ParentID: tree.Optional(s.Link.ParentID),
 		Name: tree.Optional(s.Name), Title: tree.Optional(s.FirstPrompt), Bytes: s.Bytes, Removed: removed,
-		SideDir: tree.SideDirOf(s.Format, &s.Info), SpillDir: spillDirOf(s.Format, &s.Info), Bases: s.Bases, Rules: rules,
+		SideDir: tree.SideDirOf(s.Format, &s.Info), Bases: s.Bases, Rules: rules,
 	}
 }
 

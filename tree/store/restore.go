@@ -7,7 +7,6 @@ import (
 	"sess/tree"
 	"sess/tree/agents"
 	"sess/tree/hook"
-	"sess/tree/internal/cleanup"
 	"sess/tree/internal/host"
 	"sess/tree/policy"
 	"sess/tree/store/internal/trash"
@@ -58,8 +57,8 @@ func Pick(all []*Trashed, selectors []string) (picked []*Trashed, err error) {
 // together reports whether two items are files of one session, such as one that has replaced the other, and not two copies of it.
 func together(a, b *Trashed) bool {
 	format := agents.All.Named(a.Agent)
-	_, cleans := format.(cleanup.Cleaner)
-	hasSeveralFiles := cleans || (format != nil && format.Traits().Refers)
+	wasReplaced := trash.UnlistedOf(a).Superseded || trash.UnlistedOf(b).Superseded
+	hasSeveralFiles := wasReplaced || (format != nil && format.Traits().Refers)
 	return a == b || (a.ID == b.ID && a.Removed == b.Removed && hasSeveralFiles)
 }
 

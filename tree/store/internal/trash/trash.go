@@ -1,6 +1,6 @@
 // Package trash keeps removed sessions until they are restored or purged.
 //
-// The trash has a directory for each session: a manifest, the file, and its side directory.
+// The trash has a directory for each session: a manifest, the file, and the directories that it owns.
 // An item exists once its file is there, so that goes in first and comes out last.
 // The trash may be any directory, so nothing else in it is ever deleted.
 package trash
@@ -39,7 +39,7 @@ var (
 	leftover = lazy.Regexp(`^\.sess-.*\.tmp$`)
 )
 
-// An Item is a session in the trash. Its JSON is the manifest.
+// An Item is a session in the trash.
 type Item struct {
 	Path     string        `json:"path"`
 	ID       string        `json:"id"`
@@ -50,12 +50,29 @@ type Item struct {
 	Bytes    int64         `json:"bytes"`
 	Removed  tree.Millis   `json:"removed"` // the same for all that was removed together
 	SideDir  string        `json:"sideDir,omitempty"`
-	SpillDir string        `json:"spillDir,omitempty"`
 	Bases    []string      `json:"bases,omitempty"`
 	Rules    []tree.Rule   `json:"rules,omitempty"` // its effective policy, since ancestors may go meanwhile
 
-	dir string
+	dir      string
+	unlisted Unlisted
 }
+
+// Unlisted is what only the store needs to know of an item.
+type Unlisted struct {
+	SpillDir   string `json:"spillDir,omitempty"`
+	Superseded bool   `json:"superseded,omitempty"` // another file had taken the session over
+}
+
+// UnlistedOf is no method, since other programs see those of an item.
+func UnlistedOf(item *Item) *Unlisted { return &item.unlisted }
+
+// A manifest is what is stored of an item, as one JSON object.
+type manifest struct {
+	*Item
+	*Unlisted
+}
+
+func manifestOf(item *Item) *manifest { return &manifest{item, &item.unlisted} }
 
 // A Bin is a trash directory.
 type Bin struct{ dir string }
@@ -95,7 +112,7 @@ func (b *Bin) AwaitIdle() {
 // Put moves a session and its own directories into the trash.
 func (b *Bin) Put(tx *jsonl.Transaction, item *Item) error {
 	item.dir = filepath.Join(b.dir, item.Removed.Time().UTC().Format(itemTime)+rand.Text()[:8])
-	if err := tx.Create(item.at(manifestName), jsonl.Content(jsonl.Encode(item).Raw()+"\n")); err != nil {
+	if err := tx.Create(item.at(manifestName), jsonl.Content(jsonl.Encode(manifestOf(item)).Raw()+"\n")); err != nil {
 		return err
 	}
 	if err := tx.Publish(); err != nil {
@@ -119,7 +136,7 @@ func (b *Bin) Put(tx *jsonl.Transaction, item *Item) error {
 type ownDir struct{ place, trashed string }
 
 func (item *Item) ownDirs() []ownDir {
-	return []ownDir{{item.SideDir, item.at(sideName)}, {item.SpillDir, item.at(spillName)}}
+	return []ownDir{{item.SideDir, item.at(sideName)}, {item.unlisted.SpillDir, item.at(spillName)}}
 }
 
 // FileOf is where the trash keeps an item's session.
@@ -148,7 +165,8 @@ func (b *Bin) sweep() {
 
 // read fills the item from its manifest, and reports whether that is one of ours.
 func (item *Item) read() bool {
-	return json.Unmarshal([]byte(jsonl.ReadSmall(item.at(manifestName)).Raw()), item) == nil && item.Path != "" && item.Removed != 0
+	stored := jsonl.ReadSmall(item.at(manifestName)).Raw()
+	return json.Unmarshal([]byte(stored), manifestOf(item)) == nil && item.Path != "" && item.Removed != 0
 }
 
 // List lists what can be restored, latest first.
