@@ -79,8 +79,11 @@ func (h *Homes) Of(s *tree.Session) (string, error) {
 	old := words.Quote(cmp.Or(s.Cwd, "OLD"))
 	const hint = "re-home it: sess-import --cwd DIR %s, or --map %s=DIR; --keep-cwd stores it as it is"
 	cwd, err := h.ask(problem.Try(hint, words.Quote(s.Path), old))
+	if err != nil {
+		return "", err
+	}
 	h.moves[s.Cwd] = cwd // one answer serves every session of that directory
-	return cwd, err
+	return cwd, nil
 }
 
 // Moved applies the longest mapping that holds a directory, which may be from Windows.
