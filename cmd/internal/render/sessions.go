@@ -91,7 +91,7 @@ func Titles(sessions []*store.Summary) func(*tree.Info) string {
 		if space := strings.LastIndexByte(lead, ' '); space > 0 {
 			lead, rest = title[:space], title[space+1:]
 		}
-		for !utf8.RuneStart(rest[0]) {
+		for lead != "" && !utf8.RuneStart(rest[0]) {
 			lead, rest = title[:len(lead)-1], title[len(lead)-1:]
 		}
 		firstWord, _, _ := strings.Cut(lead, " ")
