@@ -13,7 +13,7 @@ import (
 
 func editor() string { return cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR")) }
 
-// edit lets the user change a text, and returns the private file that holds it.
+// edit lets the user change a text, and returns the private file that holds it, or "" if none could be made.
 func edit(app *cli.App, pattern, text string) (string, error) {
 	file, err := os.CreateTemp("", pattern)
 	if err != nil {

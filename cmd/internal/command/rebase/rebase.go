@@ -67,6 +67,9 @@ func (c *command) interact(app *cli.App, r *rebasing.Rebase) error {
 		return err
 	}
 	path, err := edit(app, "sess-rebase-todo-*", todo)
+	if path == "" {
+		return err
+	}
 	if err == nil {
 		err = c.finish(app, r, path)
 	}
