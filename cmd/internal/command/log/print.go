@@ -74,6 +74,14 @@ func number(t *turns.Turn) string {
 	return "u" + strconv.Itoa(t.Number)
 }
 
+// timeOf is empty for a turn whose time is not known.
+func timeOf(t *turns.Turn, layout string) string {
+	if t.Time == 0 {
+		return ""
+	}
+	return t.Time.Time().Format(layout)
+}
+
 func counts(added, removed int) string { return fmt.Sprintf("+%d -%d", added, removed) }
 
 // files names each changed file with its counts, or else gives the sums first, so that a narrow column still shows those.
@@ -139,11 +147,8 @@ func (p *printer) table(s *tree.Session, all []*turns.Turn) {
 	var rows [][]string
 	day := ""
 	for _, t := range all {
-		when := ""
-		if t.Time != 0 {
-			when = t.Time.Time().Format("15:04")
-		}
-		if today := t.Time.Time().Format("Jan 2"); today != day && t.Time != 0 {
+		when := timeOf(t, "15:04")
+		if today := timeOf(t, "Jan 2"); today != day && today != "" {
 			when = today + " " + when
 			day = today
 		}
@@ -169,8 +174,9 @@ func (p *printer) details(s *tree.Session, t *turns.Turn) {
 	if out.Terminal {
 		ref = render.ShortID(s.ID) + ":" + number(t)
 	}
-	when := strings.TrimSpace(t.Time.Time().Format("2006-01-02 15:04") + "  " + p.cost(t))
-	out.Println(out.Paint(term.Yellow, "turn "+number(t)+" "+term.Line(ref)), "  ", out.Paint(term.Green, when))
+	when := strings.TrimSpace(timeOf(t, "2006-01-02 15:04") + "  " + p.cost(t))
+	heading := out.Paint(term.Yellow, "turn "+number(t)+" "+term.Line(ref)) + "  " + out.Paint(term.Green, when)
+	out.Println(strings.TrimSpace(heading))
 	out.Println("\n    ", term.Fit(term.Line(words.OneLine(t.Prompt, 400)), 3*(out.Width-4)), "\n")
 	if p.Commands {
 		for _, e := range t.Commands {

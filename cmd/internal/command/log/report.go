@@ -27,12 +27,12 @@ func (p *printer) report(s *tree.Session, all []*turns.Turn) {
 		out.Println()
 	}
 	out.Println("## ", plain(cmp.Or(s.Title(), s.ID), 80), "\n")
-	day := all[0].Time.Time().Format("Mon 2 Jan 2006")
+	day := timeOf(all[0], "Mon 2 Jan 2006, ")
 	cost := p.cost(all...)
 	if cost != "" { // in code, since tildes and dollars pair up as markup
 		cost = ", cost `" + cost + "`"
 	}
-	out.Println(day, ", ", s.Agent, " in ", plain(term.Tilde(s.Cwd), 200), " (", plain(render.ShortID(s.ID), 80), ")", cost, "\n")
+	out.Println(day, s.Agent, " in ", plain(term.Tilde(s.Cwd), 200), " (", plain(render.ShortID(s.ID), 80), ")", cost, "\n")
 	for _, t := range all {
 		out.Println("- **", number(t), "** ", plain(t.Prompt, 200))
 		if changed := files(s, t, true); changed != "" {

@@ -104,10 +104,7 @@ func (q *Query) mayHaveFile(s *store.Summary, relatives *sharedStore) bool {
 		return true
 	}
 	needle := []*jsonl.Needle{jsonl.NewNeedle(filepath.Base(q.File), false)}
-	paths := append([]string{s.Path}, s.Bases...)
-	for _, child := range relatives.Subagents(&s.Info) {
-		paths = append(paths, child.Path)
-	}
+	paths := slices.Concat(s.Bases, withSubagents(nil, &s.Info, relatives))
 	return slices.ContainsFunc(paths, func(path string) bool {
 		f, err := jsonl.Open(path)
 		if err != nil {
@@ -117,6 +114,18 @@ func (q *Query) mayHaveFile(s *store.Summary, relatives *sharedStore) bool {
 		may, err := f.MayContain(needle)
 		return may || err != nil
 	})
+}
+
+// withSubagents adds the path of a session, and those of its subagents at any depth.
+func withSubagents(paths []string, info *tree.Info, relatives *sharedStore) []string {
+	if slices.Contains(paths, info.Path) { // parents may form a cycle
+		return paths
+	}
+	paths = append(paths, info.Path)
+	for _, child := range relatives.Subagents(info) {
+		paths = withSubagents(paths, child, relatives)
+	}
+	return paths
 }
 
 // turnsOfAll gives each turn once, however many of the selectors have it. With none, it takes the whole session.
