@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/kljensen/snowball/english"
 
@@ -78,12 +79,12 @@ func (q *Query) add(typed string, isPhrase bool) {
 }
 
 // dottedNumber is a version, an address or a time, whose numbers mean nothing apart.
-var dottedNumber = regexp.MustCompile(`^\W*[vV]?\d+([.:/]\d+)+\W*$`)
+var dottedNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\W*[vV]?\d+([.:/]\d+)+\W*$`) })
 
 func newClause(typed string, isPhrase bool) clause {
 	tokens := tokensOf(typed)
 	c := clause{typed: typed, words: wordsOf(tokens)}
-	if isPhrase || dottedNumber.MatchString(typed) {
+	if isPhrase || dottedNumber().MatchString(typed) {
 		c.sequence = c.words
 	} else if len(c.words) > 0 && c.words[0].parts == len(c.words) {
 		c.whole = []term{c.words[0].joined}
