@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/agnivade/levenshtein"
 
 	"sess/cmd/internal/catalog"
+	"sess/cmd/internal/host"
 	"sess/tree"
 )
 
@@ -72,13 +72,7 @@ func find(name string) (string, bool) {
 	if name == "" || strings.ContainsAny(name, `/\`) {
 		return "", false
 	}
-	if self, err := os.Executable(); err == nil {
-		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), "sess-"+name)); err == nil {
-			return path, true
-		}
-	}
-	path, err := exec.LookPath("sess-" + name)
-	return path, err == nil
+	return host.Program("sess-" + name)
 }
 
 // synonyms are what git and the agents call our commands.

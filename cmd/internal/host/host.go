@@ -1,8 +1,11 @@
-// Package host gives the commands what they need of tree/internal/host, which Go keeps from them.
+// Package host deals with this machine's paths and programs. It passes on what the commands need of
+// tree/internal/host, which Go keeps from them.
 package host
 
 import (
 	"os"
+	"os/exec"
+	"path/filepath"
 
 	"sess/tree"
 )
@@ -20,6 +23,20 @@ func RealDir(dir string) string { return tree.RealDir(dir) }
 func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
+}
+
+// Program looks for a program beside this executable, whose directory need not be on PATH, and then on PATH.
+func Program(name string) (path string, found bool) {
+	if self, err := os.Executable(); err == nil {
+		if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), name)); err == nil {
+			return path, true
+		}
+	}
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", false
+	}
+	return path, true
 }
 
 // Within returns the rest of path below dir, starting with its separator.

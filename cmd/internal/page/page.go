@@ -98,7 +98,7 @@ func (w *writer) divide() {
 		if numbers[i] > 0 {
 			sec.id = "u" + strconv.Itoa(numbers[i])
 		}
-		isLandmark := kind == tree.Prompt || kind == tree.Compaction || kind == tree.BranchSummary
+		isLandmark := render.IsLandmark(kind)
 		if parent != tree.None && children[parent] == 1 && parent != s.Head && !isLandmark {
 			sec = w.holder[parent]
 		} else {
@@ -155,7 +155,7 @@ func (w *writer) sidebar(outline render.Graph) {
 		node := &outline[n]
 		sec := w.holder[node.Entry]
 		kind := w.s.Entries[node.Entry].Kind
-		isLandmark := kind == tree.Prompt || kind == tree.Compaction || kind == tree.BranchSummary
+		isLandmark := render.IsLandmark(kind)
 		label := w.s.Label(node.Entry)
 		startsBranch := sec.parent != "" && !listed[sec] && kind.IsMessage()
 		if !isLandmark && !forks && !startsBranch && label == "" {

@@ -10,7 +10,6 @@ import (
 	"sess/cmd/internal/words"
 	"sess/tree"
 	"sess/tree/activity"
-	"sess/tree/usage"
 )
 
 // Totals are markup that sums up the branch that resumes, as sess-log does.
@@ -41,18 +40,15 @@ func sum(table *prices.Table, all ...*turns.Turn) string {
 			removed += change.Removed
 		}
 	}
-	var used usage.Total
-	for i := range calls {
-		used.Add(&calls[i], false)
-	}
+	bill := table.Bill(calls)
 	var changed, tokens, cost string
 	if len(files) > 0 {
 		changed = fmt.Sprintf("%s <ins>+%d</ins> <del>-%d</del>", words.Count(len(files), "file"), added, removed)
 	}
-	if used.Tokens() > 0 {
-		tokens = term.Amount(used.Tokens()) + " tokens"
+	if bill.Tokens() > 0 {
+		tokens = term.Amount(bill.Tokens()) + " tokens"
 	}
-	if bill := table.Bill(calls); bill.Dollars() > 0 {
+	if bill.Dollars() > 0 {
 		cost = render.Cost(bill)
 	}
 	return facts(changed, tokens, cost)

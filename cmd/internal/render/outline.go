@@ -22,6 +22,11 @@ func kindStyle(kind tree.Kind) term.Style {
 	return term.Dim
 }
 
+// IsLandmark reports whether people find their way by entries of a kind: prompts and summaries.
+func IsLandmark(kind tree.Kind) bool {
+	return kind == tree.Prompt || kind == tree.Compaction || kind == tree.BranchSummary
+}
+
 // Marks lists what is special about entry i.
 func Marks(s *tree.Session, i int) []string {
 	var marks []string
@@ -116,8 +121,8 @@ func (o *outliner) addFrom(i int) error {
 // describe makes the node of an entry, unless the detail leaves it out.
 func (o *outliner) describe(i int) (node Node, isShown bool, err error) {
 	e, marks := &o.s.Entries[i], Marks(o.s, i)
-	isLandmark := o.children[i] != 1 || len(marks) > 0
-	isNeeded := isLandmark || o.detail == Entries || e.Kind == tree.Prompt || e.Kind == tree.Compaction || e.Kind == tree.BranchSummary
+	isFixed := o.children[i] != 1 || len(marks) > 0
+	isNeeded := isFixed || o.detail == Entries || IsLandmark(e.Kind)
 	isTraffic := e.Kind == tree.Result || e.Kind == tree.Other || e.Kind == tree.State || e.Kind == tree.Instruction
 	if !isNeeded && (o.detail == Turns || isTraffic) {
 		return node, false, nil

@@ -1,4 +1,4 @@
-// Package render turns sessions into rows, graphs, transcripts and pages.
+// Package render turns sessions into rows, graphs and transcripts.
 package render
 
 import (
@@ -203,7 +203,7 @@ func Cost(b *prices.Bill) string {
 	case b.EstimatedCost == nil:
 		return "unknown"
 	}
-	text := Dollars(*b.EstimatedCost)
+	text := dollars(*b.EstimatedCost)
 	if b.Estimated > 0 {
 		text = "~" + text
 	}
@@ -213,8 +213,8 @@ func Cost(b *prices.Bill) string {
 	return text
 }
 
-// Dollars writes an amount, with more digits if it is small.
-func Dollars(amount float64) string {
+// dollars writes an amount, with more digits if it is small.
+func dollars(amount float64) string {
 	if amount > 0 && amount < 0.1 {
 		return fmt.Sprintf("$%.4f", amount)
 	}

@@ -13,7 +13,7 @@ func tellVault(app *cli.App, s *tree.Session, masked *masking.Masking) {
 		return
 	}
 	for _, path := range app.Store.VaultCopies(&s.Info) {
-		if holds, unread := masked.InBackup(path); holds || unread != nil {
+		if masked.MayBeIn(path) {
 			app.Warn(tree.Errorf(tree.Refused, path, "the vault still holds the secret").
 				Try("sess-push --force %s replaces this machine's copy, and names any other", words.Quote(s.Path)))
 		}

@@ -189,10 +189,10 @@ func (p *printer) details(s *tree.Session, t *turns.Turn) {
 		out.Println("    ", out.Paint(term.Magenta, "commit "+c.Hash), " ", term.Line(c.Subject))
 	}
 	for _, c := range t.Changes {
-		name, inside := rebuilding.Short(c.Path, s.Cwd)
 		if p.Patch {
-			render.Diff(out, patchOf(c, name, inside))
+			render.Diff(out, patchOf(s, c))
 		} else {
+			name, _ := rebuilding.Short(c.Path, s.Cwd)
 			out.Println("    ", out.Paint(term.Blue, term.Line(name)), " ", counts(c.Added, c.Removed))
 		}
 	}
@@ -202,11 +202,16 @@ func (p *printer) details(s *tree.Session, t *turns.Turn) {
 }
 
 // patchOf keeps a file outside the project, such as a plan, from failing the whole patch.
-func patchOf(c rebuilding.Change, name string, inside bool) string {
-	if inside {
-		return c.Patch(name)
+func patchOf(s *tree.Session, changes ...rebuilding.Change) string {
+	var patch strings.Builder
+	for _, c := range changes {
+		if name, inside := rebuilding.Short(c.Path, s.Cwd); inside {
+			patch.WriteString(c.Patch(name))
+		} else {
+			patch.WriteString(c.Comment(name, "outside the session's directory"))
+		}
 	}
-	return c.Comment(name, "outside the session's directory")
+	return patch.String()
 }
 
 func outcome(e *activity.Event) string {

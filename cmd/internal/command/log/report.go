@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"sess/cmd/internal/job/rebuilding"
 	"sess/cmd/internal/job/turns"
 	"sess/cmd/internal/render"
 	"sess/cmd/internal/term"
@@ -49,13 +48,9 @@ func (p *printer) report(s *tree.Session, all []*turns.Turn) {
 }
 
 func (p *printer) blocks(s *tree.Session, t *turns.Turn) {
-	var ran, patch strings.Builder
+	var ran strings.Builder
 	for _, e := range t.Commands {
 		fmt.Fprintf(&ran, "$ %s%s\n", words.OneLine(e.Command, 2000), outcome(e))
-	}
-	for _, c := range t.Changes {
-		name, inside := rebuilding.Short(c.Path, s.Cwd)
-		patch.WriteString(patchOf(c, name, inside))
 	}
 	block := func(language, text string) {
 		if text != "" {
@@ -66,6 +61,6 @@ func (p *printer) blocks(s *tree.Session, t *turns.Turn) {
 		block("console", ran.String())
 	}
 	if p.Patch {
-		block("diff", patch.String())
+		block("diff", patchOf(s, t.Changes...))
 	}
 }

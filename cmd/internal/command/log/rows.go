@@ -1,7 +1,6 @@
 package logcmd
 
 import (
-	"sess/cmd/internal/job/rebuilding"
 	"sess/cmd/internal/job/turns"
 	"sess/cmd/internal/prices"
 	"sess/tree"
@@ -49,16 +48,13 @@ func (p *printer) rowOf(s *tree.Session, t *turns.Turn) row {
 		Prompt: t.Prompt, Files: []fileRow{}, Commands: len(t.Commands), Failures: t.Failures(),
 		Commits: append([]activity.Commit{}, t.Commits...), Tokens: bill.Tokens(), Cost: bill.Cost, Estimate: bill.Estimate,
 	}
-	patch := ""
 	for _, change := range t.Changes {
 		r.Files = append(r.Files, fileRow{change.Path, change.Added, change.Removed, change.Applies})
 		r.Added += change.Added
 		r.Removed += change.Removed
-		name, inside := rebuilding.Short(change.Path, s.Cwd)
-		patch += patchOf(change, name, inside)
 	}
 	if p.Patch {
-		r.Patch = &patch
+		r.Patch = new(patchOf(s, t.Changes...))
 	}
 	if p.Commands {
 		r.Ran = []commandRow{}

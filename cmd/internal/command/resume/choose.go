@@ -2,15 +2,16 @@ package resumecmd
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
 
 	"sess/cmd/internal/cli"
+	"sess/cmd/internal/host"
 	"sess/cmd/internal/render"
 	"sess/cmd/internal/term"
 	"sess/cmd/internal/words"
@@ -75,9 +76,10 @@ func chooseWithFzf(app *cli.App, fzf string, sessions []*store.Summary, cells []
 		path := sessions[max(i-1, 0)].Path // the first line is the heading
 		input.WriteString(strconv.Itoa(i) + "\t" + term.Line(path) + "\t" + line + "\n")
 	}
+	show, _ := host.Program("sess-show")
 	cmd := exec.Command(fzf, "--ansi", "--no-multi", "--layout=reverse", "--tiebreak=index", "--header-lines=1", "--prompt=resume> ",
 		"--delimiter=\t", "--with-nth=3..", "--preview-window=down:60%",
-		"--preview="+words.Quote(showProgram())+" --short --last 1 --color=always {2}")
+		"--preview="+words.Quote(cmp.Or(show, "sess-show"))+" --short --last 1 --color=always {2}")
 	cmd.Stdin, cmd.Stderr = &input, os.Stderr
 	chosen, err := cmd.Output()
 	if exit, isExit := errors.AsType[*exec.ExitError](err); isExit && exit.ExitCode() != 2 { // fzf has 2 for its own errors
@@ -88,13 +90,4 @@ func chooseWithFzf(app *cli.App, fzf string, sessions []*store.Summary, cells []
 		return sessions[number-1].Path, nil
 	}
 	return "", tree.Errorf(tree.Failed, "", "fzf gave no session: %v", err).Try("name one, as in sess-resume @")
-}
-
-// showProgram prefers the sess-show that belongs to this executable, which need not be on PATH.
-func showProgram() string {
-	self, _ := os.Executable()
-	if path, err := exec.LookPath(filepath.Join(filepath.Dir(self), "sess-show")); err == nil {
-		return path
-	}
-	return "sess-show"
 }

@@ -99,14 +99,20 @@ func maskedSide(job *store.Job, source, name string, locate locator) store.Extra
 	}
 }
 
-// Backups lists the backups of a session that hold one of its secrets, or that cannot be read and so might.
+// MayBeIn reports whether another copy of the session holds one of its secrets, or cannot be read and so might.
+func (m *Masking) MayBeIn(path string) bool {
+	holds, err := m.InBackup(path)
+	return holds || err != nil
+}
+
+// Backups lists the backups of a session that hold one of its secrets or might.
 func (m *Masking) Backups(st *store.Store, s *tree.Session) (paths []string, err error) {
 	if len(m.Leaks) == 0 || !s.OnDisk() {
 		return nil, nil
 	}
 	backups, err := st.Backups([]string{s.Path})
 	for _, b := range backups {
-		if holds, unread := m.InBackup(b.Path); holds || unread != nil {
+		if m.MayBeIn(b.Path) {
 			paths = append(paths, b.Path)
 		}
 	}
@@ -122,7 +128,7 @@ func (m *Masking) Superseded(st *store.Store, s *tree.Session) (paths []string) 
 		if !other.Superseded || other.Agent != s.Agent || other.ID != s.ID || other.Path == s.Path {
 			continue
 		}
-		if holds, unread := m.InBackup(other.Path); holds || unread != nil {
+		if m.MayBeIn(other.Path) {
 			paths = append(paths, other.Path)
 		}
 	}

@@ -22,9 +22,8 @@ const (
 type Version struct {
 	Path   string
 	State  string
-	Absent bool   // there was no such file
-	Text   string // of a partial one, the known lines with nothing between them
-	Known  []Range
+	Absent bool        // there was no such file
+	Text   string      // of a partial one, the known lines with nothing between them
 	Reason string      // how it is known, or why not
 	Doubt  string      // why it may differ all the same, or ""
 	Time   tree.Millis // of the event that it is known from
@@ -133,10 +132,9 @@ func reasonFor(f finding) string {
 }
 
 func (v *Version) explainGaps(f finding) {
-	v.Known = f.ranges()
-	if len(v.Known) > 0 {
+	if known := f.ranges(); len(known) > 0 {
 		var ranges []string
-		for _, r := range v.Known {
+		for _, r := range known {
 			ranges = append(ranges, fmt.Sprint(r.First, "-", r.Last))
 		}
 		v.State = Partial

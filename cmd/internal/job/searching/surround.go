@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"sess/cmd/internal/job/turns"
 	"sess/cmd/internal/words"
 	"sess/tree"
 	"sess/tree/search"
@@ -57,13 +58,7 @@ func Surround(s *tree.Session, hits []search.Hit, n int) ([]Passage, error) {
 }
 
 func newSurrounder(s *tree.Session, hits []search.Hit) *surrounder {
-	r := &surrounder{s: s, next: slices.Repeat([]int{tree.None}, len(s.Entries)), isHit: map[int]bool{}, given: map[place]bool{}}
-	active := s.OnBranch(s.Head)
-	for i := range s.Entries {
-		if parent := s.Parent(i); parent != tree.None && (r.next[parent] == tree.None || !active[r.next[parent]]) {
-			r.next[parent] = i
-		}
-	}
+	r := &surrounder{s: s, next: turns.Onward(s), isHit: map[int]bool{}, given: map[place]bool{}}
 	for _, h := range hits {
 		r.isHit[h.Entry] = true
 	}

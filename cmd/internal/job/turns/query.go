@@ -184,7 +184,7 @@ func endOfTurn(s *tree.Session, prompt, towards int) int {
 func FileMatcher(name string) func(path, cwd string) bool {
 	here := host.AbsDir(name)
 	if host.Exists(here) {
-		name = InRepository(here)
+		name = inRepository(here)
 	}
 	return func(path, cwd string) bool {
 		if !rebuilding.EndsWith(path, name) {
@@ -196,8 +196,8 @@ func FileMatcher(name string) func(path, cwd string) bool {
 	}
 }
 
-// InRepository is a file's path from the top of its repository, with slashes. Outside of one, the current directory is the top.
-func InRepository(path string) string {
+// inRepository is a file's path from the top of its repository, with slashes. Outside of one, the current directory is the top.
+func inRepository(path string) string {
 	top := filepath.Dir(path)
 	for !host.Exists(filepath.Join(top, ".git")) {
 		if top == filepath.Dir(top) {

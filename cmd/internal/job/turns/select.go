@@ -6,22 +6,28 @@ import (
 	"sess/tree"
 )
 
+// Onward gives each entry the child in which it goes on: the one towards the head, or else its newest, or [tree.None].
+func Onward(s *tree.Session) []int {
+	active := s.OnBranch(s.Head)
+	next := slices.Repeat([]int{tree.None}, len(s.Entries))
+	for i := range s.Entries {
+		if parent := s.Parent(i); parent != tree.None && (next[parent] == tree.None || !active[next[parent]]) {
+			next[parent] = i
+		}
+	}
+	return next
+}
+
 // Around lists the entries of the turn that an entry is in. Where the turn forks, it follows the branch that resumes,
 // or else the newest.
 func Around(s *tree.Session, entry int) []int {
 	if entry == tree.None {
 		return nil
 	}
-	active := s.OnBranch(s.Head)
-	next := map[int]int{}
-	for i := range s.Entries {
-		if chosen, isKnown := next[s.Parent(i)]; !isKnown || !active[chosen] {
-			next[s.Parent(i)] = i
-		}
-	}
+	next := Onward(s)
 	for entry != s.Head {
-		child, hasChild := next[entry]
-		if !hasChild || s.Entries[child].Kind == tree.Prompt {
+		child := next[entry]
+		if child == tree.None || s.Entries[child].Kind == tree.Prompt {
 			break
 		}
 		entry = child
