@@ -76,8 +76,7 @@ func (m *mending) forget() error {
 
 // stepBack makes the session resume at an entry. What followed it stays as a branch, where the agent can go past one.
 func (p *planner) stepBack(to int, left []int) error {
-	p.Head = to
-	p.Draft.Head = to
+	p.resumeAt(to)
 	branches := p.Format.Traits().Branches
 	if branches && !slices.ContainsFunc(left, func(i int) bool { return p.Entries[i].Kind == tree.Compaction }) {
 		return nil

@@ -24,6 +24,9 @@ func (p *planner) request() error {
 // dropUnsigned removes thinking without a signature, and any reply that holds nothing else.
 func (p *planner) dropUnsigned() error {
 	for _, i := range p.Unsigned() {
+		if p.removed[i] {
+			continue
+		}
 		left := 0
 		err := p.change(i, func(patch *jsonl.Patch, record jsonl.Value) {
 			for _, m := range p.Format.Messages(p.Session, &p.Entries[i], record) {

@@ -24,8 +24,7 @@ func (p *planner) expel() (found bool, err error) {
 	if intrusion.Resumed != tree.None {
 		p.hang(intrusion.Resumed, intrusion.Tip)
 	} else {
-		p.Head = intrusion.Tip
-		p.Draft.Head = intrusion.Tip
+		p.resumeAt(intrusion.Tip)
 	}
 	return true, nil
 }
@@ -52,8 +51,7 @@ func (p *planner) takeInErased() {
 			p.hang(erasure.Root, erasure.Tip)
 			continue
 		}
-		p.Head = erasure.Tip
-		p.Draft.Head = erasure.Tip
+		p.resumeAt(erasure.Tip)
 		p.Draft.Items[erasure.Tip].Changed()
 	}
 }
@@ -66,6 +64,12 @@ func (p *planner) hang(i, parent int) {
 		it.Changed().Relink = true
 	}
 	p.Entries[i].Parent = int32(parent)
+}
+
+// resumeAt moves the head, in the draft and in the view that later phases have.
+func (p *planner) resumeAt(i int) {
+	p.Head = i
+	p.Draft.Head = i
 }
 
 // rechain makes a list of entries the active branch.

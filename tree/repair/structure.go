@@ -89,6 +89,7 @@ func (p *planner) links() error {
 	}
 	p.takeInSkipped()
 	p.takeInErased()
+	p.leaveRemovedHead()
 	promptAbove := ancestry.Nearest(p.Parent, func(i int) bool { return p.Entries[i].Kind == tree.Prompt })
 	for i := range p.Entries {
 		if !p.LostTarget(i) {
@@ -103,6 +104,13 @@ func (p *planner) links() error {
 		}
 	}
 	return nil
+}
+
+// leaveRemovedHead resumes where the new file will, so that the later phases do not take a dropped repeat for a second message.
+func (p *planner) leaveRemovedHead() {
+	for p.Head != tree.None && p.removed[p.Head] {
+		p.resumeAt(p.Parent(p.Head))
+	}
 }
 
 // mendParents links each entry whose parent is missing, or that closes a cycle, to the entry before it.
