@@ -2,6 +2,8 @@ package check
 
 import (
 	"encoding/json"
+	"errors"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -75,15 +77,18 @@ func ParseBaseline(path, text string) (Baseline, error) {
 		return nil, tree.Errorf(tree.Misuse, path, "not a baseline").At(1).Try("make one with --write-baseline")
 	}
 	baseline := Baseline{}
-	for records.More() {
+	for {
 		var line baselineLine
-		if err := records.Decode(&line); err != nil {
-			done := len(text) - len(strings.TrimLeft(text[records.InputOffset():], " \t\n"))
+		err := records.Decode(&line)
+		if errors.Is(err, io.EOF) {
+			return baseline, nil
+		}
+		if err != nil {
+			done := len(text) - len(strings.TrimLeft(text[records.InputOffset():], " \t\r\n"))
 			return nil, tree.Errorf(tree.Misuse, path, "the baseline is damaged: %v", err).At(int32(1 + strings.Count(text[:done], "\n")))
 		}
 		baseline[line.accepted] += max(line.More, 1)
 	}
-	return baseline, nil
 }
 
 // Accepts reports whether the finding is in the baseline, and uses that line up.

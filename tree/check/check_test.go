@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -80,5 +81,16 @@ func TestWhatIsNoBaselineIsRefused(t *testing.T) {
 	for _, text := range []string{"", start, `{"sessBaseline":1}` + "\n<<<<<<< HEAD\n"} {
 		_, err := check.ParseBaseline("baseline", text)
 		treetest.Equal(t, text, treetest.Code(err), tree.Misuse)
+	}
+}
+
+func TestADamagedBaselineIsRefusedAtItsLine(t *testing.T) {
+	for _, damage := range []string{"<<<<<<< HEAD", "}", "]", `{"rule":`} {
+		for _, end := range []string{"\n", "\r\n"} {
+			_, err := check.ParseBaseline("baseline", `{"sessBaseline":1}`+end+`{"rule":"secret"}`+end+damage+end)
+			if e, ok := errors.AsType[*tree.Error](err); !ok || e.Line != 3 {
+				t.Errorf("%q: got %v, want an error in line 3", damage+end, err)
+			}
+		}
 	}
 }
