@@ -2,6 +2,9 @@ package codex_test
 
 import (
 	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -65,4 +68,40 @@ func TestARolloutIsFiledByLocalDayWhateverItsDirectory(t *testing.T) {
 	created := tree.Millis(time.Date(2026, 12, 1, 10, 0, 0, 0, time.Local).UnixMilli())
 	path := filepath.Join(codex.Format.Folder("/anywhere", created), codex.Format.FileName(threadID, created))
 	treetest.Equal(t, "path", filepath.ToSlash(path), "2026/12/01/rollout-2026-12-01T10-00-00-"+threadID+".jsonl")
+}
+
+func TestPollingACommandCostsInProportionToItsOutput(t *testing.T) {
+	printed := strings.Repeat("x", 2000)
+	exchange := func(n int, tool, state string) string {
+		id := `"call_id":"c` + strconv.Itoa(n) + `"`
+		call := `{"type":"function_call",` + id + `,"name":"` + tool + `","arguments":"{\"cmd\":\"make\",\"session_id\":7}"}`
+		output := `{"type":"function_call_output",` + id + `,"output":"Wall time: 1\n` + state + `\nOutput:\n` + printed + `"}`
+		return record("response_item", call) + "\n" + record("response_item", output)
+	}
+	allocated := func(polls int) uint64 {
+		const running = "Process running with session ID 7"
+		records := []string{exchange(0, "exec_command", running)}
+		for n := 1; n < polls; n++ {
+			records = append(records, exchange(n, "write_stdin", running))
+		}
+		records = append(records, exchange(polls, "write_stdin", "Process exited with code 0"))
+		s := treetest.Load(t, rollout(records...))
+		see := codex.Format.(tree.Witness).Witness(s)
+		var before, after runtime.MemStats
+		var all []tree.Act
+		runtime.ReadMemStats(&before)
+		for i := range s.Entries {
+			acts, err := see(&s.Entries[i])
+			treetest.Must(t, err)
+			all = append(all, acts...)
+		}
+		runtime.ReadMemStats(&after)
+		if len(all) != 1 || all[0].Output.View() != strings.Repeat(printed, polls+1) {
+			t.Fatalf("%d polls give %d acts, and not one with all of the output", polls, len(all))
+		}
+		return after.TotalAlloc - before.TotalAlloc
+	}
+	if one, ten := allocated(30), allocated(300); ten > 20*one {
+		t.Errorf("ten times the polls allocate %d times as much", ten/one)
+	}
 }

@@ -20,6 +20,7 @@ type witness struct {
 	started map[string]tree.Act // commands whose end is not known yet, by their call
 	polls   map[string]string   // for each call of [stdinTool], the process that it asks about
 	callOf  map[string]string   // for each process, the call that started it
+	printed map[string][]string // for each started command, the pieces of its output so far
 }
 
 // A script is a call of [codeTool]. The events of its own calls have ids that no call has.
@@ -31,7 +32,9 @@ type script struct {
 
 // Witness implements [tree.Witness].
 func (format) Witness(s *tree.Session) func(e *tree.Entry) ([]tree.Act, error) {
-	w := &witness{s: s, started: map[string]tree.Act{}, polls: map[string]string{}, callOf: map[string]string{}}
+	w := &witness{
+		s: s, started: map[string]tree.Act{}, polls: map[string]string{}, callOf: map[string]string{}, printed: map[string][]string{},
+	}
 	return w.see
 }
 
@@ -136,7 +139,7 @@ func (w *witness) ended(event jsonl.Value, call string) []tree.Act {
 		return nil
 	}
 	mayUseTerminal := !w.started[call].Verbatim
-	delete(w.started, call)
+	w.forget(call)
 	if call == w.code.id {
 		w.code.unseen = ""
 		mayUseTerminal = !w.code.piped
@@ -183,6 +186,7 @@ func (w *witness) call(item jsonl.Value) []tree.Act {
 		run.Call = id
 		run.Verbatim = !arguments.Get("tty").IsTrue()
 		w.started[id] = run
+		delete(w.printed, id) // some providers repeat ids
 	case stdinTool:
 		w.polls[id] = strings.Clone(call.Arguments().Get("session_id").Raw())
 	}
@@ -206,19 +210,26 @@ func (w *witness) result(item jsonl.Value) []tree.Act {
 	case isPoll && !o.wrapped: // only the poll has failed
 		return nil
 	case !isPoll && o.process == "":
-		delete(w.started, call)
+		w.forget(call)
 		return nil
 	}
-	run.Output = jsonl.Encode(run.Output.View() + o.output)
+	w.printed[call] = append(w.printed[call], o.output)
 	run.Verbatim = run.Verbatim && !o.cut && acting.Intact(o.output)
 	if o.exit == nil {
 		w.callOf[o.process] = call
 		w.started[call] = run
 		return nil
 	}
-	delete(w.started, call)
+	run.Output = jsonl.Encode(strings.Join(w.printed[call], ""))
+	w.forget(call)
 	acting.Exited(&run, *o.exit)
 	return []tree.Act{run}
+}
+
+// forget stops following the command of a call.
+func (w *witness) forget(call string) {
+	delete(w.started, call)
+	delete(w.printed, call)
 }
 
 // userCommands reads the message that tells the model of a command that the user ran.
