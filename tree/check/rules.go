@@ -59,7 +59,7 @@ var Rules = []Rule{
 		Fix:      repair,
 	},
 	{
-		ID:       "open-tail",
+		ID:       openTailRule,
 		Severity: Error,
 		Summary:  "the agent will write on in a last line that has no end",
 		Why:      "It resumes once. Its next record then shares that line, and is lost with all that it links to.",
@@ -435,7 +435,7 @@ var Rules = []Rule{
 		Why:      "sess refuses to derive from or resume the session and its descendants until the line is corrected.",
 	},
 	{
-		ID:       "secret",
+		ID:       secretRule,
 		Severity: Error,
 		Summary:  "the session holds a credential",
 		Why:      "Checked only with --secrets. A weak guess is a warning. Revoke a real one too: it has been sent to a provider.",

@@ -77,16 +77,23 @@ func splitResults(d *decoder, whole tree.Message) (messages []tree.Message) {
 			rest.Interjected = rest.Interjected || (b.Type == tree.Text && classifyText(b.Text) == typedText && !isProseNotice(b.Text))
 			continue
 		}
-		id := b.Stored.Get("tool_use_id").View()
-		messages = append(messages, tree.Message{
-			Role: tree.RoleToolResult, Time: whole.Time, ToolCallID: id, ToolName: d.calls[id].tool,
-			IsError: b.Stored.Get("is_error").IsTrue(), Content: tree.Blocks(b.Stored.Get("content"), readBlock),
-		})
+		result := readResult(b.Stored)
+		result.Time = whole.Time
+		result.ToolName = d.calls[result.ToolCallID].tool
+		messages = append(messages, result)
 	}
 	if len(rest.Content) > 0 {
 		messages = append(messages, rest)
 	}
 	return messages
+}
+
+// readResult makes a message of a tool_result block.
+func readResult(block jsonl.Value) tree.Message {
+	return tree.Message{
+		Role: tree.RoleToolResult, ToolCallID: block.Get("tool_use_id").View(),
+		IsError: block.Get("is_error").IsTrue(), Content: tree.Blocks(block.Get("content"), readBlock),
+	}
 }
 
 func (format) Caption(e *tree.Entry, record jsonl.Value) string {

@@ -155,7 +155,7 @@ func command(step tree.Step, echo jsonl.Value) []tree.Act {
 		code, _ := strconv.Atoi(status[1])
 		act.Exit = &code
 		output = output[len(status[0]):]
-	case step.Result != nil && !step.Failed() && !echo.Get("backgroundTaskId").Exists() && !args.Get("run_in_background").IsTrue():
+	case acting.Succeeded(step) && !echo.Get("backgroundTaskId").Exists() && !args.Get("run_in_background").IsTrue():
 		act.Exit = new(0)
 	}
 	act.Refused = step.Failed() && act.Exit == nil && neverRan(output)
@@ -165,6 +165,5 @@ func command(step tree.Step, echo jsonl.Value) []tree.Act {
 
 // neverRan reports whether an error says that the command never ran.
 func neverRan(output string) bool {
-	starts := func(start string) bool { return strings.HasPrefix(output, start) }
-	return slices.ContainsFunc([]string{"The user doesn't want", "Permission ", "<tool_use_error>", "This command requires approval"}, starts)
+	return acting.StartsWithAny(output, "The user doesn't want", "Permission ", "<tool_use_error>", "This command requires approval")
 }

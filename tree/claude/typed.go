@@ -6,6 +6,7 @@ import (
 
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/internal/acting"
 	"sess/tree/internal/lazy"
 )
 
@@ -54,9 +55,7 @@ const (
 // opening is enough of a text to recognise it by.
 func opening(text jsonl.Value) string { return strings.TrimLeft(text.Prefix(48), " \t\r\n") }
 
-func isNotice(start string) bool {
-	return slices.ContainsFunc(notices, func(prefix string) bool { return strings.HasPrefix(start, prefix) })
-}
+func isNotice(start string) bool { return acting.StartsWithAny(start, notices...) }
 
 // fromPerson reads the origin that newer clients record.
 func fromPerson(origin jsonl.Value) bool {

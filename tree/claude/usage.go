@@ -120,10 +120,6 @@ func (format) Restate(record jsonl.Value, r tree.Restatement) jsonl.Value {
 	if spent := readCounts(stored); spent.Tokens() == 0 { // the client's own messages, such as errors, have zeros
 		return record
 	}
-	return jsonl.Set(record, restate.Counts(stored, r, struct {
-		Input      int64 `json:"input_tokens"`
-		CacheWrite int64 `json:"cache_creation_input_tokens"`
-		CacheRead  int64 `json:"cache_read_input_tokens"`
-		Output     int64 `json:"output_tokens"`
-	}{Input: r.Input, Output: stored.Get("output_tokens").Int()}), "message", "usage")
+	counts := usageJSON{Input: r.Input, Output: stored.Get("output_tokens").Int()}
+	return jsonl.Set(record, restate.Counts(stored, r, counts), "message", "usage")
 }

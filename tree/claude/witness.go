@@ -54,7 +54,7 @@ func (w *witness) progress(record jsonl.Value) (acts []tree.Act) {
 			continue
 		}
 		delete(w.calls, call.ID)
-		result := &tree.Message{IsError: b.Stored.Get("is_error").IsTrue(), Content: tree.Blocks(b.Stored.Get("content"), readBlock)}
+		result := new(readResult(b.Stored))
 		for _, act := range (format{}).Acts(tree.Step{Call: &call, Result: result, Record: inner}) {
 			act.Call = call.ID
 			act.Failed = result.IsError

@@ -23,10 +23,11 @@ type writer struct {
 
 func (format) Write(out *jsonl.Writer, draft *tree.Draft) error {
 	d := draft.Output()
-	if err := checkHead(d); err != nil {
+	active := d.OnBranch()
+	if err := checkHead(d, active); err != nil {
 		return err
 	}
-	w := &writer{Output: d, out: out, active: d.OnBranch()}
+	w := &writer{Output: d, out: out, active: active}
 	firstGone := d.Mode.KeepsIdentity() && d.Link.Linked() && d.Position(d.Source, min(0, len(d.Source.Entries)-1)) != 0
 	if stamp, ok := d.Stamp(); ok || firstGone {
 		w.stamp = jsonl.Set(stamp.JSON(), d.Created, "created")
@@ -48,8 +49,7 @@ func (format) Write(out *jsonl.Writer, draft *tree.Draft) error {
 }
 
 // checkHead refuses a head from which the client would replay another branch's compaction.
-func checkHead(d *tree.Output) error {
-	active := d.OnBranch()
+func checkHead(d *tree.Output, active []bool) error {
 	for i := range d.Items {
 		if it := &d.Items[i]; it.From != nil && it.Kind() == tree.Compaction && !active[i] && d.Head != d.Position(it.From, it.From.Head) {
 			return behindCompaction(it.From)

@@ -86,7 +86,7 @@ func items(note *tree.Note) (list []itemJSON) {
 		return []itemJSON{{Type: "function_call_output", CallID: m.ToolCallID, Output: output, Failed: m.IsError}}
 	case tree.Reply:
 		if len(blocks) > 0 {
-			list = append(list, itemJSON{Type: "message", Role: tree.RoleAssistant, Content: blocks})
+			list = append(list, itemJSON{Type: messageItem, Role: tree.RoleAssistant, Content: blocks})
 		}
 		for _, b := range m.Content {
 			if b.Type == tree.ToolCall {
@@ -97,7 +97,7 @@ func items(note *tree.Note) (list []itemJSON) {
 	case tree.ModelChange:
 		return nil
 	}
-	return []itemJSON{{Type: "message", Role: tree.RoleUser, Content: blocks, Injected: note.Kind != tree.Prompt}}
+	return []itemJSON{{Type: messageItem, Role: tree.RoleUser, Content: blocks, Injected: note.Kind != tree.Prompt}}
 }
 
 func (w *writer) note(i int) *tree.Note {

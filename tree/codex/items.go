@@ -187,7 +187,7 @@ func hasHollowBlock(content jsonl.Value) bool {
 // isHollow reports whether a block lacks the member that its type calls for.
 func isHollow(block jsonl.Value) bool {
 	switch block.Get("type").View() {
-	case "input_text", "output_text":
+	case inputText, outputText:
 		return !block.Get("text").IsString()
 	case "input_image":
 		return !block.Get("image_url").IsString() && !block.Get("file_id").IsString()

@@ -60,7 +60,7 @@ func fillHollowBlocks(content jsonl.Value) jsonl.Value {
 		switch {
 		case !isHollow(block):
 		case block.Get("type").View() == "input_image":
-			patch.Replace(block, blockJSON{Type: "input_text", Text: jsonl.Encode("[image missing]")})
+			patch.Replace(block, blockJSON{Type: inputText, Text: jsonl.Encode("[image missing]")})
 		default:
 			patch.Replace(block, jsonl.Set(block, wire.NoOutput, "text"))
 		}

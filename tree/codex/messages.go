@@ -37,7 +37,7 @@ func (format) Caption(e *tree.Entry, record jsonl.Value) string {
 func (format) Settings(s *tree.Session, leaf int) (tree.Settings, error) {
 	settings := tree.Settings{Model: cmp.Or(s.ModelAt(leaf), s.Model), ThinkingLevel: "off"}
 	for a := len(s.Asides) - 1; a >= 0; a-- {
-		if aside := &s.Asides[a]; aside.Type == "turn_context" && int(aside.Parent) <= leaf {
+		if aside := &s.Asides[a]; aside.Type == contextRecord && int(aside.Parent) <= leaf {
 			record, err := s.Record(aside)
 			settings.ThinkingLevel = cmp.Or(record.At("payload", "effort").Str(), "off")
 			return settings, err

@@ -68,8 +68,13 @@ func (d *decoder) readPiece(item jsonl.Value, itemType string, t tree.Millis) pi
 		Message:  d.readItem(item, itemType, t),
 		link:     linkOf(item, itemType),
 		provided: itemType == toolSearchItem && item.Get("execution").View() == "server",
-		spoken:   itemType == messageItem && turnRoleOf(item, itemType) == startsTurn,
+		spoken:   isSpoken(item, itemType),
 	}
+}
+
+// isSpoken reports whether a compaction without a stored history keeps an item.
+func isSpoken(item jsonl.Value, itemType string) bool {
+	return itemType == messageItem && turnRoleOf(item, itemType) == startsTurn
 }
 
 // entryPiece reads an entry as it is sent.

@@ -130,8 +130,7 @@ func (w *writer) noteSpoken(i int, record jsonl.Value) {
 		return
 	}
 	item := payloadOf(record)
-	isSpoken := item.Get("type").View() == messageItem && turnRoleOf(item, messageItem) == startsTurn
-	if isSpoken || record.Get("type").View() == compactedRecord {
+	if isSpoken(item, item.Get("type").View()) || record.Get("type").View() == compactedRecord {
 		w.spoken[i] = record
 	}
 }

@@ -6,6 +6,7 @@ import (
 
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/internal/acting"
 )
 
 // A fragment is a text that the client writes under the role of the user.
@@ -135,8 +136,7 @@ var (
 )
 
 func startsWithContext(text string) bool {
-	start := strings.TrimSpace(text)
-	return slices.ContainsFunc(contextHeadings, func(heading string) bool { return strings.HasPrefix(start, heading) })
+	return acting.StartsWithAny(strings.TrimSpace(text), contextHeadings...)
 }
 
 // Unwrap implements [tree.Unwrapper].

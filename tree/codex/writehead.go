@@ -33,13 +33,7 @@ func (w *writer) header() jsonl.Value {
 		h = envelopHeader(h, w.Source.Created)
 	}
 	h = w.disarm(headerRecord, w.rehome(h, "payload"))
-	meta := h.Get("payload")
-	drop := func(keys ...string) {
-		for _, key := range keys {
-			meta = jsonl.Delete(meta, key)
-		}
-	}
-	drop("history_base", "forked_from_ordinal_exclusive")
+	meta := without(h.Get("payload"), "history_base", "forked_from_ordinal_exclusive")
 	if meta.Get("cwd").View() != w.Cwd {
 		meta = jsonl.Set(meta, w.Cwd, "cwd")
 	}
@@ -49,10 +43,10 @@ func (w *writer) header() jsonl.Value {
 	if !w.Mode.KeepsIdentity() {
 		if meta.At("source", "subagent").Exists() {
 			meta = jsonl.Set(meta, "cli", "source")
-			drop("thread_source")
+			meta = without(meta, "thread_source")
 		}
-		drop("sess", "forked_from_id", "attached_thread")
-		drop("parent_thread_id", "agent_nickname", "agent_role", "agent_path", "subagent_history_start_ordinal")
+		meta = without(meta, "sess", "forked_from_id", "attached_thread")
+		meta = without(meta, "parent_thread_id", "agent_nickname", "agent_role", "agent_path", "subagent_history_start_ordinal")
 		meta = jsonl.Set(meta, w.ID, "id")
 		meta = jsonl.Set(meta, w.ID, "session_id")
 		meta = jsonl.Set(meta, w.Created, "timestamp")

@@ -25,11 +25,11 @@ func readActs(step tree.Step, details jsonl.Value) []tree.Act {
 	if !isFile(path) {
 		return nil
 	}
-	isPart := strings.LastIndex(path, ":") > 1 // of an archive or a database
+	onlyPart := isPart(path)
 	if source := details.At("meta", "source"); source.Get("type").View() == "path" {
 		path = cmp.Or(source.Get("value").Str(), path) // the agent also finds a file by the end of its path
 	}
-	if !acting.Succeeded(step) || isPart || details.Get("summary").Exists() {
+	if !acting.Succeeded(step) || onlyPart || details.Get("summary").Exists() {
 		return acting.Reads(path, nil, 0)
 	}
 	lines := shownLines(details)

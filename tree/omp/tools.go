@@ -31,6 +31,9 @@ func readStep(step tree.Step) []tree.Act {
 // isFile tells a path from the address of a page or of one of the agent's own resources.
 func isFile(path string) bool { return path != "" && !strings.Contains(path, "://") }
 
+// isPart reports whether a path leads into an archive or a database. A drive's colon comes earlier.
+func isPart(path string) bool { return strings.LastIndex(path, ":") > 1 }
+
 // whole is a string, unless the agent cut it when it saved the session.
 func whole(text jsonl.Value) jsonl.Value {
 	if !text.IsString() || strings.HasSuffix(text.View(), "[Session persistence truncated large content]") {
@@ -46,8 +49,7 @@ func writeActs(step tree.Step, details jsonl.Value) []tree.Act {
 		return nil
 	}
 	act := tree.Act{Verb: tree.Writes, Path: cmp.Or(details.Get("resolvedPath").Str(), path)}
-	isPart := strings.LastIndex(path, ":") > 1 // of an archive or a database; a drive's colon comes earlier
-	if !isPart && !strings.Contains(step.Output(), "auto-stripped hashline") {
+	if !isPart(path) && !strings.Contains(step.Output(), "auto-stripped hashline") {
 		act.Text = whole(arguments.Get("content"))
 	}
 	return []tree.Act{act}

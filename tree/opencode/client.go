@@ -1,8 +1,6 @@
 package opencode
 
 import (
-	"cmp"
-
 	"sess/jsonl"
 	"sess/tree"
 	"sess/tree/internal/wire"
@@ -60,12 +58,8 @@ func (client) Replace(patch *jsonl.Patch, old *wire.Old, with tree.Block) bool {
 }
 
 func (client) Failure(_ *tree.Entry, record jsonl.Value) wire.Failure {
-	failure := record.At("info", "error")
 	if !failed(record) {
 		return wire.Failure{}
 	}
-	return wire.Failure{
-		Text:   cmp.Or(failure.At("data", "message").View(), failure.Get("name").View()),
-		Status: int(failure.At("data", "statusCode").Int()),
-	}
+	return wire.Failure{Text: failureText(record), Status: int(record.At("info", "error", "data", "statusCode").Int())}
 }

@@ -185,6 +185,12 @@ func failed(stored jsonl.Value) bool {
 
 const abortError = "MessageAbortedError"
 
+// failureText is what a reply says of its error.
+func failureText(stored jsonl.Value) string {
+	failure := stored.At("info", "error")
+	return cmp.Or(failure.At("data", "message").View(), failure.Get("name").View())
+}
+
 // sendingFlags says whether a message is withheld or altered.
 func sendingFlags(e *tree.Entry, stored jsonl.Value) (flags tree.Flags) {
 	ofUser := e.Kind == tree.Prompt || e.Kind == tree.Injected
@@ -225,9 +231,8 @@ func (format) Messages(s *tree.Session, e *tree.Entry, record jsonl.Value) []tre
 		first.Usage = new(s.Decoder.(*decoder).usage(e, record))
 	}
 	if failed(record) {
-		failure := record.At("info", "error")
 		first.StopReason = "error"
-		first.Failure = cmp.Or(failure.At("data", "message").View(), failure.Get("name").View())
+		first.Failure = failureText(record)
 	}
 	return messages
 }

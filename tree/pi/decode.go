@@ -287,7 +287,7 @@ func (st *State) entry(sc *tree.Scan, e *tree.Entry, rec *jsonl.Record) {
 			sc.Embeds(tree.Instruction)
 		}
 		if index := rec.Get("firstKeptEntryIndex").Int(); st.Version == linearVersion && index > 0 {
-			e.Ref = tree.PositionalID(int(index) - st.headersBefore(sc, int(index)))
+			e.Ref = tree.PositionalID(int(index) - headersBefore(sc, int(index)))
 		}
 	case "branch_summary":
 		e.Kind = tree.BranchSummary
@@ -347,12 +347,12 @@ func editFlags(replacement jsonl.Value) tree.Flags {
 
 // headersBefore counts the repeated headers before an index. In version 1 that is an index
 // among all records, in which the first header is 0.
-func (*State) headersBefore(sc *tree.Scan, index int) (n int) {
+func headersBefore(sc *tree.Scan, index int) (n int) {
 	if s := sc.Session(); s != nil {
 		for _, aside := range s.Asides {
 			entriesBefore := int(aside.Parent) + 1
-			headersBefore := 1 + n
-			if entriesBefore+headersBefore < index {
+			headers := 1 + n
+			if entriesBefore+headers < index {
 				n++
 			}
 		}

@@ -99,10 +99,16 @@ func (m *mending) did(f *wire.Flaw, what string) {
 	m.Steps = append(m.Steps, Step{Line: m.Entries[f.Entry].Line, Message: what + ": " + f.Detail, Guess: f.Kind.IsLossy()})
 }
 
+// isRewritten reports whether the repair has given an entry another record.
+func (p *planner) isRewritten(i int) bool {
+	it := &p.Draft.Items[i]
+	return it.Change != nil && it.Record.Exists()
+}
+
 // record is an entry as the repair has it so far.
 func (p *planner) record(i int) (jsonl.Value, error) {
-	if it := &p.Draft.Items[i]; it.Change != nil && it.Record.Exists() {
-		return it.Record, nil
+	if p.isRewritten(i) {
+		return p.Draft.Items[i].Record, nil
 	}
 	return p.Record(&p.Entries[i])
 }
@@ -140,7 +146,7 @@ func (p *planner) setAside(i int) error {
 		return nil
 	}
 	p.removed[i] = true
-	if it := &p.Draft.Items[i]; it.Change != nil && it.Record.Exists() {
+	if p.isRewritten(i) {
 		return nil
 	}
 	record, err := p.Record(&p.Entries[i])

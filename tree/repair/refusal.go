@@ -42,8 +42,7 @@ func (m *mending) refusal() error {
 }
 
 func (p *planner) wasMended(i int) bool {
-	it := &p.Draft.Items[i]
-	return (it.Change != nil && it.Record.Exists()) || it.Entry().Flaws&jsonl.LoneSurrogate != 0
+	return p.isRewritten(i) || p.Entries[i].Flaws&jsonl.LoneSurrogate != 0
 }
 
 // forget takes the failures since the last good reply out of the session.
