@@ -6,7 +6,7 @@ FUZZTIME ?= 5m
 SHARE ?= 0.05
 SEED ?= 1
 PRICES ?= latest
-VERSION ?= $(shell git describe --tags --match 'v*' 2>/dev/null | sed 's/^v//' | grep . || echo 0.1.0)
+VERSION ?= $(shell git describe --tags --match 'v*' 2>/dev/null | sed 's/^v//' | grep . || echo 0.2.0)
 
 COMMANDS = $(notdir $(wildcard cmd/sess-*))
 
