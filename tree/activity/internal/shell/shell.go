@@ -200,7 +200,9 @@ func (s *script) move(files []word, sure bool) {
 	s.effects = append(s.effects, Effect{Act: tree.Act{Verb: tree.Edits, Path: s.resolve(files[0].text), To: s.resolve(files[1].text)}})
 }
 
-func (s *script) isPlain(w word) bool { return w.plain && (!s.lost || path.IsAbs(w.text)) }
+func (s *script) isPlain(w word) bool {
+	return w.plain && w.text != "" && (!s.lost || path.IsAbs(w.text))
+}
 
 func (s *script) resolve(name string) string {
 	if path.IsAbs(name) || strings.HasPrefix(name, "~") {
