@@ -2,6 +2,7 @@ package copilot
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,6 +35,9 @@ func readWorkspace(content string) (w workspace, fault string) {
 	text, hasMark := strings.CutPrefix(content, byteOrderMark)
 	if err := yaml.Unmarshal([]byte(text), &w.members); err != nil {
 		return workspace{}, "is not valid YAML"
+	}
+	for i, member := range w.members { // the client takes a key such as 1 for text too
+		w.members[i].Key = fmt.Sprint(member.Key)
 	}
 	if hasMark {
 		return w, "starts with a byte order mark"
