@@ -73,18 +73,20 @@ func isKnownType(recordType string) bool {
 	return recordType == systemType || recordType == userType || recordType == replyType || recordType == resultType
 }
 
-// Recognise goes by what Claude Code's records, which have the same links, never have.
-func (format) Recognise(head []jsonl.Value) bool {
-	return slices.ContainsFunc(head, func(v jsonl.Value) bool {
-		if !v.Get("uuid").IsString() {
-			return false
-		}
-		recordType := v.Get("type").View()
-		if recordType == systemType {
-			return v.Get("systemPayload").Exists() || v.Get("provenance").View() == systemType
-		}
+func (format) Recognise(head []jsonl.Value) bool { return slices.ContainsFunc(head, isTelling) }
+
+// isTelling goes by what Claude Code's records, which have the same links, never have.
+func isTelling(v jsonl.Value) bool {
+	switch recordType := v.Get("type").View(); {
+	case v.At("sess", "agent").View() == traits.Name:
+		return true
+	case !v.Get("uuid").IsString():
+		return false
+	case recordType == systemType:
+		return v.Get("systemPayload").Exists() || v.Get("provenance").View() == systemType
+	default:
 		return isKnownType(recordType) && v.At("message", "parts").IsArray()
-	})
+	}
 }
 
 func (format) IsRecord(v jsonl.Value) bool {

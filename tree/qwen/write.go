@@ -93,6 +93,9 @@ func (w *writer) placeUnder(parent, id string) place {
 // chain writes a record of the chain. The first carries our stamp, and the directory in which the client will find the session.
 func (w *writer) chain(record jsonl.Value) {
 	if w.stamp.Exists() {
+		if !isTelling(record) { // it is damaged, and may be the only one
+			w.stamp = jsonl.Set(w.stamp, traits.Name, "agent")
+		}
 		record = jsonl.Set(record, w.stamp, "sess")
 		w.stamp = jsonl.Value{}
 	}
