@@ -39,15 +39,17 @@ func passages(text string) (list []passage) {
 
 // spell writes the members, in the stored words wherever they are unchanged.
 func (w *workspace) spell(edit *tree.CompanionEdit) (string, error) {
-	whole, err := encode(w.members...)
-	if err != nil {
-		return "", err
-	}
 	spliced, err := w.splice(edit)
-	if again, fault := readWorkspace(spliced); fault != "" || !reflect.DeepEqual(again.members, w.members) {
-		return whole, err // it is broken, or in a style whose members do not stand apart
+	if again, fault := readWorkspace(spliced); err != nil || (fault == "" && reflect.DeepEqual(again.members, w.members)) {
+		return spliced, err
 	}
-	return spliced, err
+	// The file is broken, or in a style whose members do not stand apart.
+	whole, err := encode(w.members...)
+	if again, fault := readWorkspace(whole); err == nil && (fault != "" || again.facts() != w.facts()) {
+		err = tree.Errorf(tree.Unusable, edit.Path, "its %s holds something that sess cannot write back", workspaceName).
+			Try("edit that file by hand")
+	}
+	return whole, err
 }
 
 func (w *workspace) splice(edit *tree.CompanionEdit) (string, error) {
