@@ -2,6 +2,7 @@ package jsonl
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"math"
@@ -214,6 +215,7 @@ func (w *swap) completeBackup() error {
 // reverse puts the old file back, with whatever others have appended to the new one.
 func (w *swap) reverse(t *Transaction) error {
 	defer t.relock(w.Path)()
+	defer t.relock(w.Backup)() // or another command could take it away before it has those lines
 	current, err := os.Open(w.Path)
 	if err != nil {
 		return err
@@ -222,16 +224,30 @@ func (w *swap) reverse(t *Transaction) error {
 	if info, err := current.Stat(); err != nil || !os.SameFile(info, w.staged.identity) {
 		return &fs.PathError{Op: "put back", Path: w.Path, Err: ErrChanged}
 	}
-	if w.Path == w.Old.Path {
-		err = rename(w.Backup, w.Path)
-	} else if err = renameNew(w.Backup, w.Old.Path); err == nil {
-		err = os.Remove(w.Path)
-	}
-	if err != nil {
+	// The new file keeps a name until then, so that neither a kill nor a full disk loses them.
+	aside := asideName(w.Path)
+	isKept := os.Link(w.Path, aside) == nil // some file systems have no hard links
+	if err := w.putBack(); err != nil {
+		_ = os.Remove(aside)
 		return err
 	}
 	awaitWriters(current)
-	return appendRest(w.Old.Path, current, w.staged.written)
+	err = appendRest(w.Old.Path, current, w.staged.written)
+	if err != nil && isKept {
+		return fmt.Errorf("%w; its last lines are in %s", err, aside)
+	}
+	_ = os.Remove(aside)
+	return err
+}
+
+func (w *swap) putBack() error {
+	if w.Path == w.Old.Path {
+		return rename(w.Backup, w.Path)
+	}
+	if err := renameNew(w.Backup, w.Old.Path); err != nil {
+		return err
+	}
+	return os.Remove(w.Path)
 }
 
 // appendRest appends what from has beyond an offset.
