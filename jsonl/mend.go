@@ -17,6 +17,9 @@ func (v Value) IsUTF8() bool { return utf8.Valid(unsafe.Slice(unsafe.StringData(
 
 // Mend replaces invalid UTF-8 and unpaired surrogate escapes by U+FFFD.
 func Mend(v Value) Value {
+	if v.IsUTF8() && !strings.Contains(v.raw, `\u`) { // as nearly all are
+		return Value{raw: v.raw}
+	}
 	raw := strings.ToValidUTF8(v.raw, "\uFFFD")
 	var out strings.Builder
 	done := 0
