@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 	"strings"
-	"sync"
 
 	"sess/cmd/internal/prices"
 	"sess/tree"
@@ -76,8 +75,12 @@ func (a *adder) enterAll(st *store.Store) error {
 		}
 	}
 	ledger := usage.NewLedger(messages / 2) // about every second message is a model's reply
-	ordered := slices.SortedFunc(slices.Values(a.All), func(x, y *store.Summary) int { return usage.Order(&x.Info, &y.Info) })
-	return eachUsage(st, ordered, func(s *store.Summary, records []tree.Usage) {
+	var records []tree.Usage
+	for _, s := range slices.SortedFunc(slices.Values(a.All), func(x, y *store.Summary) int { return usage.Order(&x.Info, &y.Info) }) {
+		var err error
+		if records, err = st.Usage(s, records); err != nil {
+			return err
+		}
 		counts := chosen[s]
 		if counts && !slices.ContainsFunc(a.By, Key.isOfCalls) && !s.Superseded && a.Idle(s) {
 			a.group(s, new(tree.Usage))
@@ -88,28 +91,8 @@ func (a *adder) enterAll(st *store.Store) error {
 				a.group(s, u).Add(a.Prices, u, covered)
 			}
 		})
-	})
-}
-
-// eachUsage hands over what each session spent, in order, while that of the next ones is being read.
-func eachUsage(st *store.Store, sessions []*store.Summary, use func(*store.Summary, []tree.Usage)) error {
-	type spending struct {
-		records []tree.Usage
-		err     error
 	}
-	spare := sync.Pool{New: func() any { return new(spending) }}
-	read := func(i int) *spending {
-		spent := spare.Get().(*spending)
-		spent.records, spent.err = st.Usage(sessions[i], spent.records)
-		return spent
-	}
-	return store.Ordered(len(sessions), read, func(i int, spent *spending) error {
-		defer spare.Put(spent)
-		if spent.err == nil {
-			use(sessions[i], spent.records)
-		}
-		return spent.err
-	})
+	return nil
 }
 
 // group finds the group of a call, and counts its session there.
