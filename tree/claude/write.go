@@ -3,6 +3,7 @@ package claude
 import (
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/internal/headless"
 	"sess/tree/internal/words"
 )
 
@@ -28,10 +29,7 @@ func (format) Write(out *jsonl.Writer, draft *tree.Draft) error {
 		return err
 	}
 	w := &writer{Output: d, out: out, active: active}
-	firstGone := d.Mode.KeepsIdentity() && d.Link.Linked() && d.Position(d.Source, min(0, len(d.Source.Entries)-1)) != 0
-	if stamp, ok := d.Stamp(); ok || firstGone {
-		w.stamp = jsonl.Set(stamp.JSON(), d.Created, "created")
-	}
+	w.stamp = headless.Stamp(d)
 	asides := d.Asides()
 	w.retracts = d.Native() && d.Retracts()
 	w.queued = wholeQueueings(d, asides)

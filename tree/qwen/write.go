@@ -5,6 +5,7 @@ import (
 
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/internal/headless"
 )
 
 type writer struct {
@@ -24,10 +25,7 @@ func (format) Write(out *jsonl.Writer, draft *tree.Draft) error {
 	if d.Mode.KeepsIdentity() && d.Source.Subagent {
 		w.session = cmp.Or(d.Link.ParentID, d.Source.Decoder.(*decoder).Owner)
 	}
-	firstGone := d.Mode.KeepsIdentity() && d.Link.Linked() && d.Position(d.Source, min(0, len(d.Source.Entries)-1)) != 0
-	if stamp, ok := d.Stamp(); ok || firstGone {
-		w.stamp = jsonl.Set(stamp.JSON(), d.Created, "created")
-	}
+	w.stamp = headless.Stamp(d)
 	asides := d.Asides()
 	// The client finds a session by the first record, which an aside need not serve for.
 	leading := asides[tree.None]
