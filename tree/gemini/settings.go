@@ -133,7 +133,7 @@ func isTrusted(user settings, home, cwd string) bool {
 		if level.View() == "TRUST_PARENT" {
 			dir = filepath.Dir(rule)
 		}
-		if _, applies := host.Within(host.RealDir(cwd), host.RealDir(dir)); applies && len(rule) > len(longest) {
+		if host.Holds(host.RealDir(dir), host.RealDir(cwd)) && len(rule) > len(longest) {
 			longest, verdict = rule, level.View()
 		}
 	}

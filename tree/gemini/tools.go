@@ -51,21 +51,17 @@ func writeAct(path string, content, display jsonl.Value) tree.Act {
 }
 
 func editAct(path string, arguments, display jsonl.Value) tree.Act {
-	act := tree.Act{Verb: tree.Edits, Path: path}
-	old := arguments.Get("old_string")
-	before, after := display.Get("originalContent"), display.Get("newContent")
+	old, replacement := arguments.Get("old_string"), arguments.Get("new_string")
 	switch {
 	case !old.IsString():
+		return tree.Act{Verb: tree.Edits, Path: path}
 	case old.View() == "":
-		return writeAct(path, arguments.Get("new_string"), display)
-	case before.IsString() && after.IsString():
-		act.Before = before
-		act.Assumed = true // both are stored with plain line feeds, whatever the file has
-		act.Changes = acting.Rewritten(before.Str(), after.Str())
-	default:
-		all := arguments.Get("allow_multiple").IsTrue() || arguments.Get("expected_replacements").Int() > 1
-		act.Changes = []tree.Replacement{{Old: old.Str(), New: arguments.Get("new_string").Str(), All: all}}
+		return writeAct(path, replacement, display)
 	}
+	all := arguments.Get("allow_multiple").IsTrue() || arguments.Get("expected_replacements").Int() > 1
+	asked := tree.Replacement{Old: old.Str(), New: replacement.Str(), All: all}
+	act := acting.Edited(path, display.Get("originalContent"), display.Get("newContent"), asked)
+	act.Assumed = act.Before.Exists() // it is stored with plain line feeds, whatever the file has
 	return act
 }
 

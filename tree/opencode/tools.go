@@ -73,20 +73,15 @@ func writeAct(path string, content jsonl.Value) tree.Act {
 // editAct makes no use of the stored patch, whose lines have lost the indentation that they share.
 // Earlier releases stored the whole file, before and after.
 func editAct(path string, edit, stored jsonl.Value) tree.Act {
-	act := tree.Act{Verb: tree.Edits, Path: path}
-	old := edit.Get("oldString")
-	before, after := stored.Get("before"), stored.Get("after")
+	old, replacement := edit.Get("oldString"), edit.Get("newString")
 	switch {
 	case !old.IsString():
+		return tree.Act{Verb: tree.Edits, Path: path}
 	case old.View() == "":
-		return writeAct(path, edit.Get("newString"))
-	case before.IsString() && after.IsString():
-		act.Before = before
-		act.Changes = acting.Rewritten(before.Str(), after.Str())
-	default:
-		act.Changes = []tree.Replacement{{Old: old.Str(), New: edit.Get("newString").Str(), All: edit.Get("replaceAll").IsTrue()}}
+		return writeAct(path, replacement)
 	}
-	return act
+	asked := tree.Replacement{Old: old.Str(), New: replacement.Str(), All: edit.Get("replaceAll").IsTrue()}
+	return acting.Edited(path, stored.Get("before"), stored.Get("after"), asked)
 }
 
 var endOfFile = lazy.Regexp(`^\n\(End of file - total (\d+) lines\)`)

@@ -38,3 +38,11 @@ func KeepingEnds(before, text jsonl.Value) jsonl.Value {
 	}
 	return jsonl.Encode(strings.NewReplacer("\r\n", "\r\n", "\n", "\r\n").Replace(text.View()))
 }
+
+// Edited is an edit of a file. The whole file before and after counts, where both are stored, and otherwise what the model asked for.
+func Edited(path string, before, after jsonl.Value, asked tree.Replacement) tree.Act {
+	if before.IsString() && after.IsString() {
+		return tree.Act{Verb: tree.Edits, Path: path, Before: before, Changes: Rewritten(before.Str(), after.Str())}
+	}
+	return tree.Act{Verb: tree.Edits, Path: path, Changes: []tree.Replacement{asked}}
+}
