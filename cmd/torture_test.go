@@ -63,7 +63,7 @@ type world struct {
 	dir     string
 	far     string // a directory on another file system that belongs to it, or ""
 	before  map[string][]byte
-	mayTear bool // a signal can cut a long append short
+	mayTear bool // a SIGKILL can cut an append short
 }
 
 func newWorld(t *testing.T) *world {
@@ -120,7 +120,7 @@ func (w *world) reset() {
 func (w *world) shapes() (shapes []int) {
 	for path, content := range w.files() {
 		if store.Candidate(path) && !bytes.Equal(content, w.before[path]) {
-			if old := w.before[path]; w.mayTear && old != nil && bytes.HasPrefix(content, old) {
+			if w.mayTear && cutAtPageEnd(w.before[path], content) {
 				continue
 			}
 			for line := range bytes.Lines(content) {
@@ -132,6 +132,12 @@ func (w *world) shapes() (shapes []int) {
 		}
 	}
 	return shapes
+}
+
+// cutAtPageEnd reports whether now is what a killed append can leave. The
+// kernel copies a write page by page, and looks for a SIGKILL before each.
+func cutAtPageEnd(old, now []byte) bool {
+	return old != nil && bytes.HasPrefix(now, old) && len(now)%os.Getpagesize() == 0
 }
 
 // unchanged checks that a command that failed has left every file as it was.
@@ -242,7 +248,7 @@ func TestFailingForReal(t *testing.T) {
 
 func TestKilledAtRandom(t *testing.T) {
 	forWriters(t, func(w *world, line string, whole []int, took time.Duration) {
-		w.mayTear = line == "sess-import incoming/longer.jsonl"
+		w.mayTear = true
 		rng := rand.New(rand.NewPCG(uint64(len(line)), 8))
 		for killed, tries := 0, 0; killed*len(writers) < *kills && tries < 10**kills; tries++ {
 			w.reset()
@@ -260,6 +266,46 @@ func TestKilledAtRandom(t *testing.T) {
 			w.recovers(line, fmt.Sprint("killed after ", delay), whole)
 		}
 	})
+}
+
+// A random kill seldom tears an append, so this cuts each one short by hand.
+// A torn policy is not here: it refuses everything until someone corrects it.
+func TestKilledWithinAnAppend(t *testing.T) {
+	const state = `sess-show --context store/s.jsonl
+		sess-name store/s.jsonl || [ $? = 1 ]
+		sess-label store/s.jsonl:u1 || [ $? = 1 ]`
+	for _, line := range []string{
+		"sess-import incoming/longer.jsonl",
+		"sess-switch store/s.jsonl:u2",
+		"sess-name store/s.jsonl renamed",
+		"sess-label store/s.jsonl:u1 first",
+	} {
+		t.Run(line, func(t *testing.T) {
+			t.Parallel()
+			w := newWorld(t)
+			path := filepath.Join(w.dir, "store/s.jsonl")
+			untouched := w.must(state)
+			w.must(line)
+			whole, want := w.files()[path], w.must(state)
+			if want == untouched {
+				t.Fatal("the command has no effect that this test sees")
+			}
+			start, end := len(w.before[path]), len(whole)
+			for _, cut := range []int{start + 1, (start + end) / 2, end - 2, end - 1} {
+				w.reset()
+				if err := os.WriteFile(path, whole[:cut], 0o600); err != nil {
+					t.Fatal(err)
+				}
+				w.must(line)
+				if !bytes.HasPrefix(w.files()[path], whole[:cut]) {
+					t.Errorf("cut %d bytes before its end: the next run did more than append", end-cut)
+				}
+				if got := w.must(state); got != want {
+					t.Errorf("cut %d bytes before its end: the next run gives\n%.2000s\nand not\n%.2000s", end-cut, got, want)
+				}
+			}
+		})
+	}
 }
 
 // An agent appends as pi does: it opens the file anew for each line, and keeps its leaf in memory.
