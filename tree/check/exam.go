@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"sess/jsonl"
 	"sess/tree"
 	"sess/tree/internal/ancestry"
@@ -89,6 +91,7 @@ func (x *Exam) note(s *tree.Session, e *tree.Entry, record jsonl.Value) {
 		}
 	}
 	f.end = int32(len(x.calls))
+	x.facts = slices.Grow(x.facts, cap(s.Entries)-len(x.facts)) // the loader has guessed how many there will be
 	x.facts = append(x.facts, f)
 }
 

@@ -2,7 +2,6 @@ package check
 
 import (
 	"maps"
-	"slices"
 	"strings"
 	"sync"
 
@@ -43,11 +42,12 @@ func (w waiting) answer(id uint64) (reply int, ok bool) {
 }
 
 // Misfits lists the misplaced tool results in the request that the agent builds at the head.
-func (x *Exam) Misfits() (misfits []Misfit) {
+func (x *Exam) Misfits() []Misfit { return x.misfitsIn(x.Format.Window(x.Session, x.Head)) }
+
+func (x *Exam) misfitsIn(window []int) (misfits []Misfit) {
 	traits := x.Format.Traits()
 	open := waiting{}   // no message has come since
 	passed := waiting{} // one has, so a result now would be too late
-	window := x.Format.Window(x.Session, x.Head)
 	cutOff := x.cutOff(window)
 	for _, i := range window {
 		e := &x.Entries[i]
@@ -112,10 +112,16 @@ func (x *Exam) keepsOnlyAfter(i int, window []int) bool {
 }
 
 // Unsigned lists the replies in the request that Anthropic would reject for their thinking.
-func (x *Exam) Unsigned() []int {
-	return slices.DeleteFunc(x.Format.Window(x.Session, x.Head), func(i int) bool {
-		return !x.facts[i].unsigned || x.facts[i].aborted || !anthropic(x.Entries[i].Model)
-	})
+func (x *Exam) Unsigned() []int { return x.unsignedIn(x.Format.Window(x.Session, x.Head)) }
+
+func (x *Exam) unsignedIn(window []int) []int {
+	unsigned := []int{}
+	for _, i := range window {
+		if f := &x.facts[i]; f.unsigned && !f.aborted && anthropic(x.Entries[i].Model) {
+			unsigned = append(unsigned, i)
+		}
+	}
+	return unsigned
 }
 
 // anthropic reports whether a model is Anthropic's, or could be.
@@ -128,7 +134,7 @@ func (c *checker) request() {
 	agent := c.traits.Title
 	rejected := serious("providers reject what " + agent + " sends, on every turn")
 	startsAtGap := sync.OnceValue(func() bool { return c.rootIs(tree.Dangling | tree.Cyclic) })
-	for _, misfit := range c.Misfits() {
+	for _, misfit := range c.misfitsIn(c.window) {
 		here := atEntry(&c.s.Entries[misfit.Result])
 		c.unpaired = !c.traits.MendsPairing
 		var f *Finding
@@ -147,7 +153,7 @@ func (c *checker) request() {
 			f.Fix = c.fix(guess)
 		}
 	}
-	for _, i := range c.Unsigned() {
+	for _, i := range c.unsignedIn(c.window) {
 		cost := minor(agent + " does not send the block as thinking")
 		if c.traits.SendsUnsigned {
 			cost = rejected

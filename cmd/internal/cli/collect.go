@@ -2,8 +2,8 @@ package cli
 
 import (
 	"os"
-	"runtime"
 	"runtime/debug"
+	"time"
 
 	"sess/tree"
 )
@@ -12,23 +12,20 @@ import (
 // touched, so it takes no memory itself.
 var ballast []byte //nolint:unused // it works by being held
 
-// collectLater lets a short command end without any garbage collection. Making the ballast would set one off,
-// so that waits for the first.
+// collectLater lets a short command end without any garbage collection, which making the ballast would set off.
+// That cannot wait: later it would get memory that was used before, which has to be cleared, and so touched.
 func collectLater() {
 	const (
-		firstPercent = 400 // of the 4 MiB at which Go would begin
-		usualPercent = 100
-		ballastSize  = 16 << 20
+		never       = -1
+		shortRun    = 10 * time.Millisecond
+		ballastSize = 16 << 20
 	)
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	debug.SetGCPercent(firstPercent)
-	garbage := new([32]byte) // a smaller one could share its place with something that stays
-	runtime.AddCleanup(garbage, func(size int) {
-		ballast = make([]byte, size)
-		debug.SetGCPercent(usualPercent)
-	}, ballastSize)
+	usual := debug.SetGCPercent(never)
+	ballast = make([]byte, ballastSize)
+	time.AfterFunc(shortRun, func() { debug.SetGCPercent(usual) })
 }
 
 // collectSooner keeps the garbage of a long conversion from doubling a heap that is large already.

@@ -101,10 +101,13 @@ func sentence(text string) string {
 func (r *Request) findRefusal(leaf int) (*Refusal, error) {
 	s := r.Session
 	found := &Refusal{Answered: leaf}
-	unanswered := map[int]bool{}
+	_, usesAsides := r.Client.(Forgiver)
+	unanswered := map[int]bool{} // where such an aside could hang
 	for ; found.Answered != tree.None; found.Answered = s.Parent(found.Answered) {
 		e := &s.Entries[found.Answered]
-		unanswered[found.Answered] = true
+		if usesAsides {
+			unanswered[found.Answered] = true
+		}
 		if e.Kind == tree.Compaction || e.Is(tree.Resets) {
 			break
 		}
@@ -122,7 +125,7 @@ func (r *Request) findRefusal(leaf int) (*Refusal, error) {
 			break
 		}
 	}
-	if _, usesAsides := r.Client.(Forgiver); usesAsides {
+	if usesAsides {
 		for a := len(s.Asides) - 1; a >= 0 && int(s.Asides[a].Parent) >= found.Answered; a-- {
 			if !unanswered[int(s.Asides[a].Parent)] {
 				continue
