@@ -2,10 +2,24 @@ package jsonl
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 
 	"golang.org/x/sys/unix"
 )
+
+// openToRead spares a file the four system calls with which os.Open offers it to the poller, which takes no files.
+func openToRead(path string) (*os.File, error) {
+	for {
+		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+		if err == nil {
+			return os.NewFile(uintptr(fd), path), nil
+		}
+		if !errors.Is(err, unix.EINTR) {
+			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		}
+	}
+}
 
 // renameExclusive reports false if the file system cannot do it.
 func renameExclusive(from, to string) (bool, error) {

@@ -6,6 +6,8 @@ import "os"
 
 // Other systems lack these calls; each caller has a way without them.
 
+func openToRead(path string) (*os.File, error) { return os.Open(path) }
+
 func renameExclusive(_, _ string) (bool, error) { return false, nil }
 
 func startSync(*os.File, int64, int64) {}

@@ -40,7 +40,7 @@ var ErrChanged = errors.New("the file was rewritten while it was being read")
 
 // Open opens a file for reading. A pipe or device is read as a stream.
 func Open(path string) (*File, error) {
-	handle, err := os.Open(path)
+	handle, err := openToRead(path)
 	if err != nil {
 		return nil, err
 	}
