@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"sess/tree"
+	"sess/tree/internal/hashing"
 )
 
 // A Total is the usage of one group.
@@ -65,7 +66,7 @@ func (t *Total) Merge(other *Total) {
 type Ledger struct {
 	sessions []*tree.Info
 	byID     map[string]*tree.Info
-	owner    map[uint64]int32       // the first session that had each key
+	owner    hashing.Table[int32]   // the first session that had each key
 	alike    map[uint64][]int32     // later ones whose records merely look the same
 	families map[uint64]bool        // of the keys in owner; made when first needed
 	covered  map[string]tree.Millis // until when each session's running total goes
@@ -81,10 +82,11 @@ type reading struct {
 
 // NewLedger makes a ledger with room for about that many calls.
 func NewLedger(calls int) *Ledger {
-	return &Ledger{
-		byID: map[string]*tree.Info{}, owner: make(map[uint64]int32, calls), alike: map[uint64][]int32{},
-		covered: map[string]tree.Millis{}, series: map[uint64][]reading{},
+	l := &Ledger{
+		byID: map[string]*tree.Info{}, alike: map[uint64][]int32{}, covered: map[string]tree.Millis{}, series: map[uint64][]reading{},
 	}
+	l.owner.Reserve(calls)
+	return l
 }
 
 // Order is the order in which to enter sessions, so that originals come before what was made from them.
@@ -130,19 +132,19 @@ func (l *Ledger) Enter(session *tree.Info, records []tree.Usage, hasSubagents bo
 
 // claim reports whether a record is the first of its call.
 func (l *Ledger) claim(u *tree.Usage, me int32) bool {
-	first, seen := l.owner[u.Key]
-	if !seen {
+	first := l.owner.Get(u.Key)
+	if first == nil {
 		if u.Flags&tree.Coarse != 0 && l.hasFamily(u) {
 			return false
 		}
-		l.owner[u.Key] = me
+		l.owner.Put(u.Key, me)
 		if l.families != nil && u.Flags&tree.Coarse == 0 {
 			l.families[u.Family()] = true
 		}
 		return true
 	}
 	inherits := func(from int32) bool { return l.inherits(l.sessions[me], l.sessions[from], u) }
-	if u.Flags&tree.Universal != 0 || inherits(first) || slices.ContainsFunc(l.alike[u.Key], inherits) {
+	if u.Flags&tree.Universal != 0 || inherits(*first) || slices.ContainsFunc(l.alike[u.Key], inherits) {
 		return false
 	}
 	l.alike[u.Key] = append(l.alike[u.Key], me)
@@ -152,8 +154,8 @@ func (l *Ledger) claim(u *tree.Usage, me int32) bool {
 // hasFamily looks for the original of a record that was copied before keys were refined.
 func (l *Ledger) hasFamily(u *tree.Usage) bool {
 	if l.families == nil {
-		l.families = make(map[uint64]bool, len(l.owner))
-		for key := range l.owner {
+		l.families = make(map[uint64]bool, l.owner.Len())
+		for key := range l.owner.All() {
 			l.families[(&tree.Usage{Key: key}).Family()] = true
 		}
 	}

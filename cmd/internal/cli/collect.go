@@ -17,7 +17,7 @@ var ballast []byte //nolint:unused // it works by being held
 func collectLater() {
 	const (
 		never       = -1
-		shortRun    = 10 * time.Millisecond
+		shortRun    = 20 * time.Millisecond
 		ballastSize = 16 << 20
 	)
 	if os.Getenv("GOGC") != "" {
