@@ -33,7 +33,8 @@ func (t *Table[V]) find(hash uint64) *slot[V] {
 	count := uint64(len(t.slots))
 	at, _ := bits.Mul64(hash*scatter, count)
 	for t.slots[at].hash != 0 && t.slots[at].hash != hash {
-		if at++; at == count {
+		at++
+		if at == count {
 			at = 0
 		}
 	}
