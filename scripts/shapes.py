@@ -47,6 +47,9 @@ class Log:
     def edit(self, target: str) -> None:
         raise NotImplementedError
 
+    def progress(self) -> str:
+        raise NotImplementedError
+
     def undo_turn(self, before: str | None) -> None:
         self.head = before
 
@@ -122,6 +125,9 @@ class Claude(Log):
         self.entry("system", subtype="compact_boundary", parentUuid=None, logicalParentUuid=self.head,
                    compactMetadata={"preservedSegment": kept})
         self.entry("user", isCompactSummary=True, message={"role": "user", "content": "s"})
+
+    def progress(self) -> str:
+        return self.entry("progress", data={"type": "hook_progress"})
 
 
 class Codex(Log):
@@ -224,6 +230,15 @@ def undone_turns(log: Log, n: int) -> None:
     log.turn()
 
 
+def progress_runs(log: Log, n: int) -> None:
+    log.turn()
+    for _ in range(n):
+        for _ in range(5):
+            last = log.progress()
+        log.prompt()
+        log.head = last
+
+
 def labels_and_edits(log: Log, n: int) -> None:
     for prompt in [log.turn() for _ in range(n)]:
         log.label(prompt)
@@ -284,8 +299,8 @@ AGENTS: dict[str, Callable[[], Log]] = {
 }
 SHAPES: dict[str, Callable[[Log, int], None]] = {
     shape.__name__.replace("_", " "): shape
-    for shape in (parallel_calls, near_compactions, far_compactions, lost_compactions, undone_turns, labels_and_edits,
-                  misplaced_results, broken_links, bad_fields, damaged_lines)
+    for shape in (parallel_calls, near_compactions, far_compactions, lost_compactions, undone_turns, progress_runs,
+                  labels_and_edits, misplaced_results, broken_links, bad_fields, damaged_lines)
 }
 
 

@@ -73,7 +73,12 @@ func (d *decoder) noteProgress(sc *tree.Scan, e *tree.Entry, record jsonl.Value)
 	sc.Know(e.ID)
 	if sc.Session() != nil {
 		clears := e.ParentID == "" && record.At("data", "hookName").View() == "SessionStart:clear"
-		d.progress[strings.Clone(e.ID)] = progress{strings.Clone(e.ParentID), clears}
+		// A record takes over where its parent leads, so that a long run of them is not walked again and again.
+		leads, inRun := d.progress[e.ParentID]
+		if !inRun {
+			leads = progress{strings.Clone(e.ParentID), clears}
+		}
+		d.progress[strings.Clone(e.ID)] = leads
 	}
 }
 

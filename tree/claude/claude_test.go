@@ -36,6 +36,7 @@ func TestPointersAndLaterRecordsDecideTheLeaf(t *testing.T) {
 		"a< !a b<a":             "a b",
 		"a< b<a !":              "",
 		"a< ~p<a ~q<p b<q ~r<a": "a b",
+		"a< ~q<p ~p<a ~r<q b<r": "a b",
 		"b<a a<":                "a b",
 	} {
 		var stored strings.Builder
