@@ -33,10 +33,11 @@ func (h *History) Changes(from, to int) (changes []Change) {
 		steps []step
 	}
 	var files []changed
-	for path, all := range h.files {
-		outside := func(s step) bool { return !s.changes || s.at < from || s.at >= to }
+	onlyLooks := func(s step) bool { return !s.changes }
+	for path := range h.files {
 		if h.Changed(path, from, to) {
-			files = append(files, changed{path, slices.DeleteFunc(slices.Clone(all), outside)})
+			steps := slices.Clone(h.between(path, from, to))
+			files = append(files, changed{path, slices.DeleteFunc(steps, onlyLooks)})
 		}
 	}
 	slices.SortFunc(files, func(a, b changed) int { return cmp.Or(a.steps[0].at-b.steps[0].at, cmp.Compare(a.path, b.path)) })

@@ -3,6 +3,7 @@ package rebuilding
 import (
 	"maps"
 	"slices"
+	"sort"
 
 	"sess/cmd/internal/host"
 	"sess/tree"
@@ -154,5 +155,16 @@ func (h *History) Paths() []string { return slices.Sorted(maps.Keys(h.files)) }
 
 // Changed reports whether a file is changed between two points.
 func (h *History) Changed(path string, from, to int) bool {
-	return slices.ContainsFunc(h.files[path], func(s step) bool { return s.changes && from <= s.at && s.at < to })
+	return slices.ContainsFunc(h.between(path, from, to), func(s step) bool { return s.changes })
+}
+
+// between is the steps of a file from one point up to another.
+func (h *History) between(path string, from, to int) []step {
+	steps := h.files[path]
+	steps = steps[countBefore(steps, from):]
+	return steps[:countBefore(steps, to)]
+}
+
+func countBefore(steps []step, point int) int {
+	return sort.Search(len(steps), func(i int) bool { return steps[i].at >= point })
 }

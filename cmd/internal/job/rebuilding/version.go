@@ -40,7 +40,7 @@ type finding struct {
 // At rebuilds a file. It goes forwards from what was last known, and backwards from the next time that the whole file was seen.
 func (h *History) At(path string, point int) Version {
 	steps := h.files[path]
-	n := sort.Search(len(steps), func(i int) bool { return steps[i].at >= point })
+	n := countBefore(steps, point)
 	earlier, later := h.forwards(path, steps[:n], point), h.backwards(path, steps[n:], point)
 	v := Version{Path: path, State: Exact}
 	chosen := earlier
