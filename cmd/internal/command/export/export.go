@@ -3,6 +3,7 @@ package exportcmd
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 
 	"sess/cmd/internal/cli"
@@ -18,7 +19,7 @@ import (
 type command struct {
 	Session string `arg:"" help:"SESSION, or SESSION:ENTRY for just the way to an entry."`
 	To      string `required:"" enum:"${exports},html,markdown" placeholder:"FORMAT" help:"${exports}, html or markdown."`
-	Cwd     string `placeholder:"DIR" help:"Give the result another working directory."`
+	Cwd     string `placeholder:"DIR" help:"Give a session for an agent another working directory."`
 	cli.Powers
 	cli.Pricing
 	cli.Writing
@@ -66,6 +67,9 @@ func (c *command) document(app *cli.App, s *tree.Session, at int, whole bool) er
 	request, err := c.Request("export")
 	if err != nil {
 		return err
+	}
+	if c.Cwd != "" {
+		app.Warn(fmt.Errorf("--cwd has no effect with --to %s", c.To))
 	}
 	if c.To == "markdown" || !whole { // only one branch is shown, so say what is missing
 		d, _, err := s.Fork(at, false)

@@ -41,7 +41,7 @@ func (c *command) Run(app *cli.App) error {
 	case at == tree.None:
 		return tree.Errorf(tree.NotFound, s.Path, "the session has no entry to label")
 	case c.Label == nil && !c.Clear:
-		return c.Show(app, s.Label(at), row(s, at))
+		return c.show(app, s, at)
 	}
 	label, err := cli.TextOrClear("label", c.Label, c.Clear)
 	if err != nil {
@@ -69,11 +69,20 @@ func target(s *tree.Session, selector string) (int, error) {
 	return at, nil
 }
 
-func row(s *tree.Session, i int) *render.EntryRow {
-	// The label is what was asked for, so a text that cannot be read is left out.
-	text, _ := render.Preview(s, i)
-	entry, _ := render.Entry(s, i, s.OnBranch(s.Head)[i], text)
-	return entry
+func (c *command) show(app *cli.App, s *tree.Session, at int) error {
+	entry, err := row(s, at)
+	if err != nil {
+		return err
+	}
+	return c.Show(app, s.Label(at), entry)
+}
+
+func row(s *tree.Session, i int) (*render.EntryRow, error) {
+	text, err := render.Preview(s, i)
+	if err != nil {
+		return nil, err
+	}
+	return render.Entry(s, i, s.OnBranch(s.Head)[i], text)
 }
 
 func (c *command) list(app *cli.App, s *tree.Session) error {
@@ -82,7 +91,11 @@ func (c *command) list(app *cli.App, s *tree.Session) error {
 		switch i := s.Index(b.Target); {
 		case i == tree.None:
 		case c.JSON:
-			app.Out.JSON(row(s, i))
+			entry, err := row(s, i)
+			if err != nil {
+				return err
+			}
+			app.Out.JSON(entry)
 		case app.Out.Terminal:
 			text, _ := render.Preview(s, i)
 			rows = append(rows, []string{b.Text, words.Cut(b.Target, 8), text})
