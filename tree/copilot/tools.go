@@ -12,11 +12,6 @@ import (
 	"sess/tree/internal/patchtext"
 )
 
-// Touches implements [tree.Worker].
-func (f format) Touches(call *tree.Block) (paths []string, edits bool) {
-	return acting.Touches(f.Acts(tree.Step{Call: call}))
-}
-
 // Acts implements [tree.Actor].
 func (format) Acts(step tree.Step) []tree.Act {
 	switch tool := step.Call.Name; tool {

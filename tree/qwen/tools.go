@@ -10,11 +10,6 @@ import (
 	"sess/tree/internal/acting"
 )
 
-// Touches implements [tree.Worker].
-func (f format) Touches(call *tree.Block) (paths []string, edits bool) {
-	return acting.Touches(f.Acts(tree.Step{Call: call}))
-}
-
 // Acts implements [tree.Actor]. The client stores a second copy of each result for its screen, which says more than the model got.
 func (f format) Acts(step tree.Step) []tree.Act {
 	args := step.Call.Arguments()
