@@ -9,10 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/tidwall/jsonc"
-
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/internal/commented"
 	"sess/tree/internal/host"
 )
 
@@ -30,13 +29,6 @@ type retention struct {
 
 // settings are files that overrule one another, the weakest first.
 type settings []jsonl.Value
-
-// readSettings gives an absent value for a file that is missing or invalid. These may have comments.
-func readSettings(path string) jsonl.Value {
-	content, _ := host.ReadSmall(host.RealDir(path))
-	parsed, _ := jsonl.Parse(strings.TrimSpace(string(jsonc.ToJSON([]byte(strings.TrimPrefix(content, "\ufeff"))))))
-	return parsed
-}
 
 func systemSettingsPath() string {
 	dir := "/etc/gemini-cli"
@@ -57,7 +49,7 @@ func settingsOf(home, cwd string) settings {
 	project := filepath.Join(cwd, ".gemini", "settings.json")
 	var all settings
 	for _, path := range host.Absolute(defaults, user, project, system) {
-		all = append(all, readSettings(path))
+		all = append(all, commented.Read(path))
 	}
 	return all
 }
@@ -125,7 +117,7 @@ func isTrusted(user settings, home, cwd string) bool {
 	if user.at("security", "folderTrust", "enabled").Raw() == "false" {
 		return true
 	}
-	rules := readSettings(cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(home, "trustedFolders.json")))
+	rules := commented.Read(cmp.Or(os.Getenv("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(home, "trustedFolders.json")))
 	var longest, verdict string
 	for _, level := range rules.Members() {
 		rule := rules.KeyOf(level).View()

@@ -13,6 +13,7 @@ import (
 
 	"sess/jsonl"
 	"sess/tree"
+	"sess/tree/internal/commented"
 	"sess/tree/internal/host"
 	"sess/tree/internal/running"
 	"sess/tree/internal/words"
@@ -46,7 +47,7 @@ func configuredDir() string {
 	if configDir() == "" {
 		return ""
 	}
-	settings := jsonl.ReadSmall(filepath.Join(configDir(), "settings.json"))
+	settings := commented.Read(filepath.Join(configDir(), "settings.json"))
 	return host.AbsDir(settings.At("advanced", "runtimeOutputDir").Str())
 }
 
