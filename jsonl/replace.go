@@ -2,10 +2,8 @@ package jsonl
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"io/fs"
-	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -110,7 +108,7 @@ func (w *swap) prepare() (err error) {
 
 // carry copies what the old file has gained since the last call. An unfinished line waits for the last call.
 func (w *swap) carry(last bool) error {
-	gained, err := io.ReadAll(io.NewSectionReader(w.held, w.Used, math.MaxInt64-w.Used))
+	gained, err := readRest(w.held, w.Used)
 	if err != nil {
 		return err
 	}
@@ -209,59 +207,7 @@ func (w *swap) completeBackup() error {
 	if err != nil {
 		return err
 	}
-	return appendRest(w.Backup, w.held, info.Size())
-}
-
-// reverse puts the old file back, with whatever others have appended to the new one.
-func (w *swap) reverse(t *Transaction) error {
-	defer t.relock(w.Path)()
-	defer t.relock(w.Backup)() // or another command could take it away before it has those lines
-	current, err := os.Open(w.Path)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = current.Close() }()
-	if info, err := current.Stat(); err != nil || !os.SameFile(info, w.staged.identity) {
-		return &fs.PathError{Op: "put back", Path: w.Path, Err: ErrChanged}
-	}
-	// The new file keeps a name until then, so that neither a kill nor a full disk loses them.
-	aside := asideName(w.Path)
-	isKept := os.Link(w.Path, aside) == nil // some file systems have no hard links
-	if err := w.putBack(); err != nil {
-		_ = os.Remove(aside)
-		return err
-	}
-	awaitWriters(current)
-	err = appendRest(w.Old.Path, current, w.staged.written)
-	if err != nil && isKept {
-		return fmt.Errorf("%w; its last lines are in %s", err, aside)
-	}
-	_ = os.Remove(aside)
-	return err
-}
-
-func (w *swap) putBack() error {
-	if w.Path == w.Old.Path {
-		return rename(w.Backup, w.Path)
-	}
-	if err := renameNew(w.Backup, w.Old.Path); err != nil {
-		return err
-	}
-	return os.Remove(w.Path)
-}
-
-// appendRest appends what from has beyond an offset.
-func appendRest(path string, from *os.File, offset int64) error {
-	rest, err := io.ReadAll(io.NewSectionReader(from, offset, math.MaxInt64-offset))
-	if err != nil || len(rest) == 0 {
-		return err
-	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(rest)
-	return errors.Join(err, f.Sync(), f.Close())
+	return appendRest(w.Backup, w.held, info.Size(), 0)
 }
 
 // Overwrite writes a file that is no session, in the place of any other.

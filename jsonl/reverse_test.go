@@ -13,8 +13,9 @@ import (
 )
 
 // undoWhile replaces a file, lets an agent append to the new one, and undoes that.
-// As soon as the old file is back, it calls meddle. It returns what each file holds in the end.
-func undoWhile(t *testing.T, meddle func(path string) error) (contents []string) {
+// As soon as the old file is back, the agent writes late through the handle that it still has, and meddle is called.
+// It returns what each file holds in the end.
+func undoWhile(t *testing.T, late string, meddle func(path string) error) (contents []string) {
 	t.Helper()
 	dir := t.TempDir()
 	path := filepath.Join(dir, "session")
@@ -28,14 +29,15 @@ func undoWhile(t *testing.T, meddle func(path string) error) (contents []string)
 			t.Fatal(err)
 		}
 		agent, _ := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-		if _, err := agent.WriteString("live\n"); errors.Join(err, agent.Close()) != nil {
+		if _, err := agent.WriteString("live\n"); err != nil {
 			t.Fatal(err)
 		}
 		other.Go(func() {
 			for content := []byte(nil); !strings.HasPrefix(string(content), "old"); time.Sleep(time.Millisecond) {
 				content, _ = os.ReadFile(path)
 			}
-			if err := meddle(path); err != nil {
+			_, err := agent.WriteString(late)
+			if err := errors.Join(err, agent.Close(), meddle(path)); err != nil {
 				t.Error(err)
 			}
 		})
@@ -54,21 +56,35 @@ func undoWhile(t *testing.T, meddle func(path string) error) (contents []string)
 }
 
 func TestAnotherCommandWaitsUntilAReplacementIsUndone(t *testing.T) {
-	contents := undoWhile(t, func(path string) error {
+	contents := undoWhile(t, "late\n", func(path string) error {
 		f, err := openLocked(path, os.O_RDONLY)
 		if err != nil {
 			return err
 		}
 		return errors.Join(os.Rename(path, path+".trashed"), f.Close())
 	})
-	if len(contents) != 1 || contents[0] != "old\nlive\n" {
+	if len(contents) != 1 || contents[0] != "old\nlive\nlate\n" {
 		t.Errorf("the files hold %q", contents)
 	}
 }
 
 func TestAnUndoThatCannotFinishKeepsTheAgentsLines(t *testing.T) {
-	contents := undoWhile(t, func(path string) error { return os.Rename(path, path+".moved") })
-	if !strings.Contains(strings.Join(contents, ""), "live\n") {
+	contents := undoWhile(t, "late\n", func(path string) error { return os.Rename(path, path+".moved") })
+	if !strings.Contains(strings.Join(contents, ""), "live\nlate\n") {
+		t.Errorf("the files hold %q", contents)
+	}
+}
+
+func TestAnUndoKeepsTheAgentsLinesInOrder(t *testing.T) {
+	contents := undoWhile(t, "", func(path string) error {
+		agent, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			return err
+		}
+		_, err = agent.WriteString("next\n")
+		return errors.Join(err, agent.Close())
+	})
+	if len(contents) != 1 || contents[0] != "old\nlive\nnext\n" {
 		t.Errorf("the files hold %q", contents)
 	}
 }
