@@ -3,6 +3,8 @@ package host
 import (
 	"path"
 	"strings"
+
+	"sess/tree/internal/lazy"
 )
 
 // Resolve makes a path from a session absolute and clean. The session may come from another system,
@@ -12,13 +14,24 @@ func Resolve(cwd, name string) string {
 	case isWindows(name):
 		return cleanWindows(name)
 	case strings.HasPrefix(name, "~/"):
-		return AbsDir(name)
+		return inHome(cwd, name)
 	case path.IsAbs(name):
 		return path.Clean(name)
 	case isWindows(cwd):
 		return cleanWindows(cwd + `\` + name)
 	}
 	return path.Join(cwd, name)
+}
+
+// homeOfUser matches the start of a path below the usual places of homes.
+var homeOfUser = lazy.Regexp(`^(/home/|/Users/|[A-Za-z]:[\\/]Users[\\/])[^\\/]+`)
+
+// inHome resolves a tilde. If the working directory lies in a home that this machine lacks, the session was run there.
+func inHome(cwd, name string) string {
+	if home := homeOfUser().FindString(cwd); home != "" && !Exists(home) {
+		return Resolve(home, "."+strings.TrimPrefix(name, "~"))
+	}
+	return AbsDir(name)
 }
 
 // isWindows reports whether a path starts with a drive or a share.
