@@ -1,6 +1,7 @@
 package render
 
 import (
+	"slices"
 	"strconv"
 
 	"sess/cmd/internal/story"
@@ -148,13 +149,15 @@ func (o *outliner) sumUp(above int, run []int, below int) (parent int, err error
 	if len(work) == 0 {
 		return parent, nil
 	}
-	text := countCalls(o.s, work)
+	text, err := countCalls(o.s, work)
 	switch {
+	case err != nil:
+		return parent, err
 	case o.detail == Turns && above != tree.None && o.children[above] == 1:
 		o.graph[parent].Note = text
 		return parent, nil
 	case o.detail == Replies:
-		text, err = o.deedsOf(work)
+		text, err = o.deedsOf(work, text)
 	}
 	if text == "" {
 		return parent, err
@@ -185,21 +188,28 @@ func (o *outliner) workBetween(above int, run []int, below int) (work []int) {
 	return work
 }
 
-func countCalls(s *tree.Session, entries []int) string {
+// countCalls goes by the results, of which one entry may hold several.
+func countCalls(s *tree.Session, entries []int) (string, error) {
 	results := 0
 	for _, i := range entries {
-		if s.Entries[i].Kind == tree.Result {
-			results++
+		if s.Entries[i].Kind != tree.Result {
+			continue
 		}
+		messages, err := s.Read(i)
+		if err != nil {
+			return "", err
+		}
+		held := slices.DeleteFunc(messages, func(m tree.Message) bool { return m.Role != tree.RoleToolResult })
+		results += max(len(held), 1)
 	}
 	if results == 0 {
-		return ""
+		return "", nil
 	}
-	return words.Count(results, "call")
+	return words.Count(results, "call"), nil
 }
 
-// deedsOf reads only as many calls as a line can show.
-func (o *outliner) deedsOf(entries []int) (string, error) {
+// deedsOf tells only of as many calls as a line can show. If those are more than a few, it starts with their count.
+func (o *outliner) deedsOf(entries []int, count string) (string, error) {
 	const enough = 40
 	var deeds []story.Deed
 	for scene, err := range o.teller.Tell(entries) {
@@ -211,7 +221,7 @@ func (o *outliner) deedsOf(entries []int) (string, error) {
 			break
 		}
 	}
-	if count := countCalls(o.s, entries); len(deeds) > fewDeeds && count != "" {
+	if len(deeds) > fewDeeds && count != "" {
 		return count + ": " + inBrief(deeds), nil
 	}
 	return inBrief(deeds), nil

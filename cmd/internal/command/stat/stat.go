@@ -78,6 +78,9 @@ func (c *command) Run(app *cli.App) error {
 	if err != nil {
 		return err
 	}
+	if len(groups) == 0 && app.Out.Terminal {
+		app.Note("no usage matches")
+	}
 	return cmp.Or(c.printTotals(app.Out, groups, chosen), failure)
 }
 
