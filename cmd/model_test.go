@@ -117,9 +117,12 @@ func (m *model) start(line string, env ...string) *exec.Cmd {
 // holds looks for a text in a session, or in the trash, where a session stays if an import has taken its place.
 const holds = `holds() { grep -qF -- "$2" "$(sess-ls "$1")" "$SESS_TRASH"/*/session.trashed; }; `
 
+// held looks for a text in the backups of pi's sessions.
+const held = `held() { grep -rqF --include='*.orig' -- "$2" .pi; }; `
+
 func (m *model) shell(line string) string {
 	m.Helper()
-	out, err := m.start("set -e; " + holds + line).Output()
+	out, err := m.start("set -e; " + holds + held + line).Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		m.fail("%s: %v\n%s%s", line, err, out, exit.Stderr)
 	}
@@ -135,9 +138,26 @@ func (m *model) fail(format string, args ...any) {
 // An outcome is how one command ended.
 type outcome struct {
 	move
+	kind   int // its index among the moves
 	status int
 	killed bool
 	output []byte
+}
+
+func anyPrunes(outcomes []outcome) bool {
+	return slices.ContainsFunc(outcomes, func(o outcome) bool { return strings.Contains(o.command, "--prune") })
+}
+
+// effectAmong allows for a prune, which keeps only the latest name and label. One that another has replaced is then in the backup.
+func (o outcome) effectAmong(all []outcome) string {
+	effect := o.effect
+	text, isStored := strings.CutPrefix(o.effect, "holds ")
+	for _, other := range all {
+		if isStored && anyPrunes(all) && other.kind == o.kind && other.effect != o.effect {
+			effect += " || { " + other.effect + " && held " + text + "; }"
+		}
+	}
+	return effect
 }
 
 func (m *model) run(seed uint64) {
@@ -147,10 +167,10 @@ func (m *model) run(seed uint64) {
 	outcomes := make([]outcome, 2+rng.IntN(3))
 	for i := range outcomes {
 		word := strings.NewReplacer("N", fmt.Sprint("word", i))
-		chosen := moves[rng.IntN(len(moves))]
+		outcomes[i].kind = rng.IntN(len(moves))
+		chosen := moves[outcomes[i].kind]
 		outcomes[i].move = move{word.Replace(chosen.command), word.Replace(chosen.effect)}
 	}
-	prunes := slices.ContainsFunc(outcomes, func(o outcome) bool { return strings.Contains(o.command, "--prune") })
 	var commands sync.WaitGroup
 	for i := range outcomes {
 		own := rand.New(rand.NewPCG(rng.Uint64(), 0))
@@ -159,7 +179,7 @@ func (m *model) run(seed uint64) {
 	done := make(chan struct{})
 	var written []string
 	var agent sync.WaitGroup
-	if rng.IntN(2) == 0 && !prunes { // pruning is meant to take the agent's lines away
+	if rng.IntN(2) == 0 && !anyPrunes(outcomes) { // pruning is meant to take the agent's lines away
 		agent.Go(func() { written = m.appendUntil(done) })
 	}
 	commands.Wait()
@@ -254,7 +274,7 @@ func (m *model) checkUnits(outcomes []outcome, written []string) {
 		! grep -E '"rule":"(dangling-parent|wrong-folder)"' report`)
 	for _, o := range outcomes {
 		if o.status == 0 && o.effect != "" {
-			m.shell(o.effect)
+			m.shell(o.effectAmong(outcomes))
 		}
 	}
 	if slices.ContainsFunc(outcomes, func(o outcome) bool { return o.killed }) {
