@@ -3,6 +3,7 @@
 package jsonl
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"syscall"
@@ -105,5 +106,34 @@ func TestALinkThatIsMadeAnewKeepsItsOwner(t *testing.T) {
 	need(t, err)
 	if uid := info.Sys().(*syscall.Stat_t).Uid; uid != owner {
 		t.Errorf("the link has owner %d, want %d", uid, owner)
+	}
+}
+
+// A subagent's lock does not keep another command from moving the directory that holds it.
+func TestAFileThatWasMovedAwayIsNotReplaced(t *testing.T) {
+	root := t.TempDir()
+	side := filepath.Join(root, "side")
+	path := filepath.Join(side, "agent")
+	if err := errors.Join(os.Mkdir(side, 0o700), os.WriteFile(path, []byte("old\n"), 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	old, err := Open(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer old.Close()
+	err = Transact(func(tx *Transaction) error {
+		return tx.Locked(path, func() error {
+			if err := os.Rename(side, filepath.Join(root, "trashed")); err != nil {
+				t.Fatal(err)
+			}
+			return tx.Replace(Replacement{Old: old, Used: old.Stamp.Size, Write: Content("new\n"), Path: path, Backup: path + ".orig"})
+		})
+	})
+	if !errors.Is(err, ErrChanged) {
+		t.Errorf("the error is %v", err)
+	}
+	if _, err := os.Stat(side); err == nil {
+		t.Error("the directory is back in its old place")
 	}
 }

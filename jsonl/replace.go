@@ -179,6 +179,9 @@ func (w *swap) backUp() error {
 	if err == nil || errors.Is(err, fs.ErrExist) {
 		return err
 	}
+	if !stillAt(w.held, w.Old.Path) { // it has gone with its directory, and a copy would bring it back
+		return ErrChanged
+	}
 	w.copied = true
 	return copyNew(w.Backup, io.NewSectionReader(w.held, 0, w.Used), w.was)
 }
