@@ -171,6 +171,7 @@ func (m *model) run(seed uint64) {
 		chosen := moves[outcomes[i].kind]
 		outcomes[i].move = move{word.Replace(chosen.command), word.Replace(chosen.effect)}
 	}
+	prunes := anyPrunes(outcomes)
 	var commands sync.WaitGroup
 	for i := range outcomes {
 		own := rand.New(rand.NewPCG(rng.Uint64(), 0))
@@ -179,7 +180,7 @@ func (m *model) run(seed uint64) {
 	done := make(chan struct{})
 	var written []string
 	var agent sync.WaitGroup
-	if rng.IntN(2) == 0 && !anyPrunes(outcomes) { // pruning is meant to take the agent's lines away
+	if rng.IntN(2) == 0 && !prunes { // pruning is meant to take the agent's lines away
 		agent.Go(func() { written = m.appendUntil(done) })
 	}
 	commands.Wait()
