@@ -114,19 +114,13 @@ func TestAFileThatWasMovedAwayIsNotReplaced(t *testing.T) {
 	root := t.TempDir()
 	side := filepath.Join(root, "side")
 	path := filepath.Join(side, "agent")
-	if err := errors.Join(os.Mkdir(side, 0o700), os.WriteFile(path, []byte("old\n"), 0o600)); err != nil {
-		t.Fatal(err)
-	}
+	need(t, os.Mkdir(side, 0o700), os.WriteFile(path, []byte("old\n"), 0o600))
 	old, err := Open(path)
-	if err != nil {
-		t.Fatal(err)
-	}
+	need(t, err)
 	defer old.Close()
 	err = Transact(func(tx *Transaction) error {
 		return tx.Locked(path, func() error {
-			if err := os.Rename(side, filepath.Join(root, "trashed")); err != nil {
-				t.Fatal(err)
-			}
+			need(t, os.Rename(side, filepath.Join(root, "trashed")))
 			return tx.Replace(Replacement{Old: old, Used: old.Stamp.Size, Write: Content("new\n"), Path: path, Backup: path + ".orig"})
 		})
 	})

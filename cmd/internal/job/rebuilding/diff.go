@@ -73,7 +73,7 @@ func (h *History) change(path string, steps []step) (c Change, differs bool) {
 func (h *History) Wrote(at int) Change {
 	e := &h.Events[at]
 	stepOf := func(path string) step {
-		n, _ := slices.BinarySearchFunc(h.files[path], at, func(s step, at int) int { return s.at - at })
+		n := countBefore(h.files[path], at)
 		if n == len(h.files[path]) || h.files[path][n].at != at { // a directory was deleted
 			return step{}
 		}
