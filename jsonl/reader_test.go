@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -85,4 +86,42 @@ func TestPublishIsAllOrNone(t *testing.T) {
 	if old, _ := os.ReadFile(taken); len(left) != 1 || string(old) != "old" {
 		t.Errorf("left %v holding %q", left, old)
 	}
+}
+
+func TestKeptRecordsOutlastTheRestOfTheFile(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 40 {
+		var want []string
+		for n := range 1 + random.IntN(8) {
+			size := random.IntN(4*bufferSize) >> random.IntN(8)
+			want = append(want, fmt.Sprintf(`{"t":"%s","id":%d}`, strings.Repeat(fmt.Sprint(n), size), n))
+		}
+		gap := []string{"\n", "", "\njunk\n"}[random.IntN(3)]
+		for n, got := range keepAll(t, strings.Join(want, gap), len(want)) {
+			if got.Raw() != want[n] || got.Get("id").Raw() != fmt.Sprint(n) {
+				t.Fatalf("record %d of %d, parted by %q, has changed", n, len(want), gap)
+			}
+		}
+	}
+}
+
+// keepAll reads a text that has that many records. They last until the test ends.
+func keepAll(t *testing.T, text string, records int) (kept []Value) {
+	t.Helper()
+	f, err := OpenStream("input", strings.NewReader(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(f.Close)
+	r := NewReader(f, Mark{})
+	t.Cleanup(r.Close)
+	for r.Next() {
+		if r.Record().Flaws&Junk == 0 {
+			kept = append(kept, r.Keep())
+		}
+	}
+	if len(kept) != records {
+		t.Fatalf("%d records, want %d: %v", len(kept), records, r.Err())
+	}
+	return kept
 }

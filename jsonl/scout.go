@@ -3,6 +3,7 @@ package jsonl
 import (
 	"bytes"
 	"runtime"
+	"slices"
 	"sync"
 )
 
@@ -11,7 +12,9 @@ import (
 
 const (
 	blockSize = 512 << 10
-	maxBlocks = 8 // on their way at once
+
+	// How many blocks are on their way at once: for each processor, and in all.
+	blocksEach, maxBlocks = 2, 8
 
 	// scoutingPays is how much must be left of a file. Smaller files are read side by side with others.
 	scoutingPays = 32 << 20
@@ -62,14 +65,22 @@ func (b *block) scan() {
 		line := cleanLine{size: size, end: end + 1}
 		if !s.noOutline {
 			line.nodes = len(s.nodes)
-			b.nodes = append(b.nodes, s.nodes...)
+			b.nodes = appendDoubling(b.nodes, s.nodes...)
 		}
 		if s.loneSurrogate {
 			line.flaws = LoneSurrogate
 		}
-		b.lines = append(b.lines, line)
+		b.lines = appendDoubling(b.lines, line)
 		text = text[line.end:]
 	}
+}
+
+// appendDoubling is append, which grows a long slice only by a quarter, and so leaves four times its size as garbage.
+func appendDoubling[T any](list []T, more ...T) []T {
+	if len(list)+len(more) > cap(list) {
+		list = slices.Grow(list, len(list)+len(more))
+	}
+	return append(list, more...)
 }
 
 // A scouting is one run of scouts.
@@ -88,7 +99,7 @@ type scouting struct {
 
 func startScouting(f *File, from int64) *scouting {
 	s := &scouting{ready: make(chan *block, maxBlocks), spare: make(chan *block, maxBlocks), quit: make(chan struct{})}
-	for range maxBlocks {
+	for range min(blocksEach*runtime.GOMAXPROCS(0), maxBlocks) {
 		s.spare <- &block{buf: make([]byte, blockSize)}
 	}
 	go s.lead(f, from)
@@ -157,11 +168,11 @@ func (s *scouting) stop() {
 func (r *Reader) considerScouts() {
 	off := r.offset()
 	r.aloneUntil = off + scoutsRest
-	if r.array || !r.file.Plain() || r.file.size-off < scoutingPays || runtime.GOMAXPROCS(0) == 1 {
+	if r.array || r.eof || !r.file.Plain() || r.file.size-off < scoutingPays || runtime.GOMAXPROCS(0) == 1 {
 		return
 	}
 	r.base, r.pos = off, 0
-	r.buf, r.eof = r.buf[:0], false
+	r.buf = r.buf[:0]
 	r.scouts = startScouting(r.file, off)
 }
 

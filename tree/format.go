@@ -83,6 +83,7 @@ type Traits struct {
 // A Reader turns stored records into the model.
 type Reader interface {
 	// Recognise reports whether a file that starts with these records has this format.
+	// They are good only during the call.
 	Recognise(head []jsonl.Value) bool
 	// IsRecord tells a whole record from a piece of a broken one.
 	IsRecord(v jsonl.Value) bool

@@ -2,7 +2,6 @@ package tree
 
 import (
 	"slices"
-	"strings"
 
 	"sess/jsonl"
 )
@@ -27,8 +26,7 @@ func recognise(r *jsonl.Reader, path string, formats Formats) (format Format, se
 	for _, size := range []int{shortHead, longHead} {
 		for ; len(head) < size && read < maxHeadReads && r.Next(); read++ {
 			if rec := r.Record(); rec.Flaws&jsonl.Junk == 0 {
-				kept, _ := jsonl.Parse(strings.Clone(rec.Raw())) // it is valid; this is for its outline
-				head = append(head, kept)
+				head = append(head, r.Keep())
 			} else if junk.Cause == "" {
 				junk = *rec
 			}
