@@ -26,15 +26,19 @@ func (d *Draft) AddRecalled(kind Kind, entry int, m *Message) *Item {
 }
 
 // Note is the content of the new item i. If that has to be fetched, it is a new note each time.
-func (d *Draft) Note(i int) (*Note, error) {
+func (d *Draft) Note(i int) (*Note, error) { return d.noteInto(new(Note), i) }
+
+// Note is the content of the new item i. It is never nil, even with an error.
+func (o *Output) Note(i int) (*Note, error) { return o.draft.noteInto(new(Note), i) }
+
+// noteInto is apart so that its callers are inlined, and a note that is used at once makes no garbage.
+func (d *Draft) noteInto(fetched *Note, i int) (*Note, error) {
 	it := &d.Items[i]
 	if !it.Note.recalled {
 		return it.Note, nil
 	}
 	m, err := d.Recall(int(it.Index))
 	m.ToolName = it.Note.Message.ToolName
-	return &Note{Kind: it.Note.Kind, Message: m, Time: cmp.Or(m.Time, d.Created)}, err
+	*fetched = Note{Kind: it.Note.Kind, Message: m, Time: cmp.Or(m.Time, d.Created)}
+	return fetched, err
 }
-
-// Note is the content of the new item i. It is never nil, even with an error.
-func (o *Output) Note(i int) (*Note, error) { return o.draft.Note(i) }
