@@ -35,6 +35,9 @@ func (st *Store) Files(args []string) ([]File, error) {
 		}
 		return st.Walk(st.Roots(), nil), nil
 	}
+	if len(args) == 1 { // then no file can come twice
+		return st.expand(args[0])
+	}
 	var files []File
 	position := map[string]int{}
 	for _, arg := range args {
