@@ -131,6 +131,7 @@ func (d *Draft) positionOf(s *Session, i int) int {
 
 func (d *Draft) assignIDs() {
 	d.taken = new(hashing.Set)
+	d.taken.Reserve(d.countNew())
 	for i := range d.Items {
 		it := &d.Items[i]
 		switch {
@@ -144,6 +145,16 @@ func (d *Draft) assignIDs() {
 		}
 		d.take(d.IDOf(i))
 	}
+}
+
+// countNew is how many items copy no entry.
+func (d *Draft) countNew() (n int) {
+	for i := range d.Items {
+		if d.Items[i].From == nil {
+			n++
+		}
+	}
+	return n
 }
 
 func (d *Draft) take(id string) { d.taken.Add(xxhash.Sum64String(id)) }
