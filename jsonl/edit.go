@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"io"
 	"slices"
 	"strings"
 	"sync"
@@ -40,10 +41,15 @@ func (e *encoder) Write(p []byte) (int, error) {
 
 var encoders = sync.Pool{New: func() any {
 	e := new(encoder)
-	e.Encoder = json.NewEncoder(e)
-	e.SetEscapeHTML(false)
+	e.Encoder = newEncoder(e)
 	return e
 }}
+
+func newEncoder(w io.Writer) *json.Encoder {
+	e := json.NewEncoder(w)
+	e.SetEscapeHTML(false)
+	return e
+}
 
 // A Patch collects changes to parts of one value and splices them in together.
 // Parts must come from that value. A change inside a changed part is ignored.

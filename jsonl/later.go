@@ -1,32 +1,55 @@
 package jsonl
 
 import (
+	"bytes"
 	"runtime"
 	"sync"
 )
 
 // A batch is a run of records that one processor makes.
 type batch struct {
-	makers  []func() Value
-	size    int // of their content, roughly
-	records []Value
-	made    sync.WaitGroup
+	makers []func() any
+	size   int // of their content, roughly
+	lines  bytes.Buffer
+	made   sync.WaitGroup
 }
 
+// spareBatches keeps their buffers in use. A string for each record would be a tenth of a conversion's garbage.
+var spareBatches = sync.Pool{New: func() any { return new(batch) }}
+
 func (b *batch) make() {
-	b.records = make([]Value, len(b.makers))
-	for i, compose := range b.makers {
-		b.records[i] = compose()
+	encoder := newEncoder(&b.lines)
+	for _, compose := range b.makers {
+		record := compose()
+		if v, ok := record.(Value); ok && v.Exists() {
+			b.lines.WriteString(v.raw)
+			b.lines.WriteByte('\n')
+		} else if err := encoder.Encode(record); err != nil {
+			panic(err) // as in [Encode], it is a mistake in the caller
+		}
 	}
 }
 
-// Later is like Record(compose()), but compose may run later and on another processor, so nothing that
-// it uses may change. Size is about how many bytes of content it holds on to, which bounds the memory.
-func (w *Writer) Later(size int, compose func() Value) {
+// recycle empties a batch for its next use, unless a huge record has blown up its buffer.
+func (b *batch) recycle() {
+	const mostKept = 4 * bufferSize
+	if b.lines.Cap() > mostKept {
+		return
+	}
+	clear(b.makers)
+	b.makers = b.makers[:0]
+	b.size = 0
+	b.lines.Reset()
+	spareBatches.Put(b)
+}
+
+// Later is like Record(Encode(compose())), but compose may run later and on another processor, so nothing
+// that it uses may change. Size is about how many bytes of content it holds on to, which bounds the memory.
+func (w *Writer) Later(size int, compose func() any) {
 	const recordSize = 512 // what any record takes besides its content
 	w.finishRun()
 	if w.open == nil {
-		w.open = new(batch)
+		w.open = spareBatches.Get().(*batch)
 	}
 	w.open.makers = append(w.open.makers, compose)
 	w.open.size += size + recordSize
@@ -48,9 +71,12 @@ func (w *Writer) writeOldest() {
 	w.batches = w.batches[1:]
 	w.waiting -= b.size
 	b.made.Wait()
-	for _, record := range b.records {
-		w.put(record)
-	}
+	w.write(b)
+}
+
+func (w *Writer) write(b *batch) {
+	w.text(view(b.lines.Bytes()))
+	b.recycle()
 }
 
 // finishLater writes all that [Writer.Later] has put off.
@@ -59,9 +85,8 @@ func (w *Writer) finishLater() {
 		w.writeOldest()
 	}
 	if w.open != nil {
-		for _, compose := range w.open.makers {
-			w.put(compose())
-		}
+		w.open.make()
+		w.write(w.open)
 		w.open = nil
 	}
 }

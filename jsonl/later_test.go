@@ -24,8 +24,17 @@ func TestRecordsKeepTheirOrderHoweverTheyAreWritten(t *testing.T) {
 			continue
 		case 1:
 			w.Record(Encode(n))
+		case 2, 3:
+			const spaced = `{"as": "<stored>"}`
+			w.Later(0, func() any { return Value{raw: spaced} })
+			want.WriteString(spaced + "\n")
+			continue
+		case 4:
+			w.Later(0, func() any { return "<&>" })
+			want.WriteString("\"<&>\"\n")
+			continue
 		default:
-			w.Later(random.IntN(bufferSize/4), func() Value { return Encode(n) })
+			w.Later(random.IntN(bufferSize/4), func() any { return n })
 		}
 		fmt.Fprintln(&want, n)
 	}

@@ -25,16 +25,16 @@ func NewWriter(out io.Writer) *Writer { return &Writer{out: out, buf: make([]byt
 func (w *Writer) Record(v Value) {
 	w.finishRun()
 	w.finishLater()
-	w.put(v)
+	w.text(v.raw)
+	w.newline()
 }
 
-func (w *Writer) put(v Value) {
-	for raw := v.raw; raw != "" && w.err == nil; {
-		n := copy(w.spare(), raw)
+func (w *Writer) text(rest string) {
+	for rest != "" && w.err == nil {
+		n := copy(w.spare(), rest)
 		w.buf = w.buf[:len(w.buf)+n]
-		raw = raw[n:]
+		rest = rest[n:]
 	}
-	w.newline()
 }
 
 // Copy writes a record of f without parsing it. The record must have no flaws.
