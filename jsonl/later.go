@@ -14,14 +14,14 @@ type batch struct {
 	made   sync.WaitGroup
 }
 
-// spareBatches keeps their buffers in use. A string for each record would be a tenth of a conversion's garbage.
+// spareBatches lets one buffer serve many batches. A string for each record would be a tenth of a conversion's garbage.
 var spareBatches = sync.Pool{New: func() any { return new(batch) }}
 
 func (b *batch) make() {
 	encoder := newEncoder(&b.lines)
 	for _, compose := range b.makers {
 		record := compose()
-		if v, ok := record.(Value); ok && v.Exists() {
+		if v, ok := record.(Value); ok {
 			b.lines.WriteString(v.raw)
 			b.lines.WriteByte('\n')
 		} else if err := encoder.Encode(record); err != nil {
@@ -43,9 +43,18 @@ func (b *batch) recycle() {
 	spareBatches.Put(b)
 }
 
-// Later is like Record(Encode(compose())), but compose may run later and on another processor, so nothing
-// that it uses may change. Size is about how many bytes of content it holds on to, which bounds the memory.
-func (w *Writer) Later(size int, compose func() any) {
+// Later is like Record(compose()), but compose may run later and on another processor, so nothing that
+// it uses may change. Size is about how many bytes of content it holds on to, which bounds the memory.
+func (w *Writer) Later(size int, compose func() Value) {
+	w.putOff(size, func() any { return compose() })
+}
+
+// EncodeLater is [Writer.Later] for a record that only has to be encoded. It leaves less garbage.
+func (w *Writer) EncodeLater(size int, record any) {
+	w.putOff(size, func() any { return record })
+}
+
+func (w *Writer) putOff(size int, compose func() any) {
 	const recordSize = 512 // what any record takes besides its content
 	w.finishRun()
 	if w.open == nil {

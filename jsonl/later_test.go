@@ -26,15 +26,15 @@ func TestRecordsKeepTheirOrderHoweverTheyAreWritten(t *testing.T) {
 			w.Record(Encode(n))
 		case 2, 3:
 			const spaced = `{"as": "<stored>"}`
-			w.Later(0, func() any { return Value{raw: spaced} })
+			w.Later(0, func() Value { return Value{raw: spaced} })
 			want.WriteString(spaced + "\n")
 			continue
 		case 4:
-			w.Later(0, func() any { return "<&>" })
+			w.EncodeLater(0, "<&>")
 			want.WriteString("\"<&>\"\n")
 			continue
 		default:
-			w.Later(random.IntN(bufferSize/4), func() any { return n })
+			w.EncodeLater(random.IntN(bufferSize/4), n)
 		}
 		fmt.Fprintln(&want, n)
 	}

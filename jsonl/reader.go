@@ -137,13 +137,13 @@ func (r *Reader) Close() {
 // Record is what Next found.
 func (r *Reader) Record() *Record { return &r.record }
 
-// Keep returns the value of the current record, made to last until Rewind or Close.
+// Keep returns the value of the current record, made to last until Rewind or Close. Junk has none.
 func (r *Reader) Keep() Value {
 	raw := r.record.raw
 	if !r.eof { // once the buffer holds the end of the file, nothing is read over it
 		raw = strings.Clone(raw)
 	}
-	kept, _ := Parse(raw) // it is valid; this is for its outline
+	kept, _ := Parse(raw) // this is for its outline; only junk fails
 	return kept
 }
 

@@ -75,7 +75,7 @@ func (b *block) scan() {
 	}
 }
 
-// appendDoubling is append, which grows a long slice only by a quarter, and so leaves four times its size as garbage.
+// appendDoubling doubles a full list. Plain append grows a long one by a quarter, which leaves four times its size as garbage.
 func appendDoubling[T any](list []T, more ...T) []T {
 	if len(list)+len(more) > cap(list) {
 		list = slices.Grow(list, len(list)+len(more))

@@ -127,7 +127,7 @@ func (w *writer) note(i int) {
 		}
 	})
 	if w.chained { // only the first of the chain needs more
-		w.out.Later(wire.Weight(&note.Message), func() any { return record })
+		w.out.EncodeLater(wire.Weight(&note.Message), record)
 	} else {
 		w.chain(jsonl.Encode(record))
 	}

@@ -35,7 +35,7 @@ func (f *Dialect) Write(w *jsonl.Writer, draft *tree.Draft) error {
 			note, err := d.Note(i)
 			w.Fail(err)
 			parent, kept := d.IDOf(int(it.Parent)), d.IDOf(keeps)
-			w.Later(wire.Weight(&note.Message), func() any { return f.compose(note, it.ID, parent, kept, d.ID) })
+			w.Later(wire.Weight(&note.Message), func() jsonl.Value { return f.compose(note, it.ID, parent, kept, d.ID) })
 		case copiable(d, i, upgradeEntries):
 			w.Copy(it.From.Files[0], it.Entry().Span)
 		default:
