@@ -35,7 +35,16 @@ const (
 
 	minDrain = 20 * time.Millisecond // always waited, since only Linux can tell whether there is a writer
 	maxDrain = time.Second
+
+	closePoll = 50 * time.Microsecond // about as long as an agent takes to open a file, append a line and close it
 )
+
+// awaitWrite returns as soon as an append that is under way has ended, if it does so in moments.
+func awaitWrite(f *os.File) {
+	for start := time.Now(); time.Since(start) < minDrain && hasWriter(f); {
+		time.Sleep(closePoll)
+	}
+}
 
 // awaitWriters gives those who still have a replaced file open the time to finish their lines.
 func awaitWriters(old *os.File) {

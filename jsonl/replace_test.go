@@ -1,0 +1,46 @@
+//go:build unix
+
+package jsonl
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// The agent here answers each line that is carried over with another, so one arrives at the very instant of the swap.
+// Its answer to that one is carried too only if the line itself was copied before the last wait.
+func TestALineFromTheInstantOfTheSwapIsCarriedBeforeTheWait(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "s.jsonl")
+	backup := path + ".orig"
+	need(t, os.WriteFile(path, []byte("{}\n"), privateFile))
+	old, err := Open(path)
+	need(t, err)
+	defer old.Close()
+	answer := func(record Value) Value {
+		now, err := os.Stat(path)
+		need(t, err)
+		if StampOf(now).SameFile(old.Stamp) {
+			appendLine(t, path, `{"swapped":false}`)
+		} else if !record.Get("swapped").IsTrue() {
+			appendLine(t, backup, `{"swapped":true}`)
+		}
+		return record
+	}
+	need(t, Transact(func(tx *Transaction) error {
+		return tx.Replace(Replacement{Old: old, Write: Content(""), Carry: answer, Path: path, Backup: backup})
+	}))
+	got, _ := os.ReadFile(path)
+	want, err := os.ReadFile(backup)
+	if err != nil || string(got) != string(want) {
+		t.Errorf("the file holds %q, and the backup %q: %v", got, want, err)
+	}
+}
+
+func appendLine(t *testing.T, path, line string) {
+	t.Helper()
+	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
+	need(t, err)
+	_, err = f.WriteString(line + "\n")
+	need(t, err, f.Close())
+}
