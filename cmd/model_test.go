@@ -265,20 +265,30 @@ func (m *model) checkBytes(written []string) {
 const recovery = `sess-rm --list | sort -u | while read -r path; do sess-rm --restore "$path" || [ $? = 3 ] || [ -f "$path" ]; done
 sess-mv old new; sess-mv new new`
 
+// excuseGaps takes out of the report each gap that a kill may leave: an agent's line that is in a backup only.
+const excuseGaps = `for id in $(sed -n 's/.*"parent \(live[0-9]*\) is not in the file.*/\1/p' report); do
+	held ` + piID + ` "\"id\":\"$id\""
+	sed -i.was "/\"parent $id is not in the file/d" report
+done`
+
 // checkUnits recovers, and then finds each unit whole, with every change that was reported as made.
 func (m *model) checkUnits(outcomes []outcome, written []string) {
 	m.shell(recovery)
 	m.shell(`dir=$(dirname "$(sess-ls ` + claudeID + `)")/` + claudeID + `
 		grep -q output "$dir/tool-results/out.txt"; ls "$dir"/subagents/*.jsonl "$dir"/subagents/*.meta.json
 		sess-show ` + piID + `:u1 > /dev/null; sess-ls fork
-		sess-check --disable missing-cwd --json > report || true
-		! grep -E '"rule":"(dangling-parent|wrong-folder)"' report`)
+		sess-check --disable missing-cwd --json > report || true`)
+	anyKilled := slices.ContainsFunc(outcomes, func(o outcome) bool { return o.killed })
+	if anyKilled {
+		m.shell(excuseGaps)
+	}
+	m.shell(`! grep -E '"rule":"(dangling-parent|wrong-folder)"' report`)
 	for _, o := range outcomes {
 		if o.status == 0 && o.effect != "" {
 			m.shell(o.effectAmong(outcomes))
 		}
 	}
-	if slices.ContainsFunc(outcomes, func(o outcome) bool { return o.killed }) {
+	if anyKilled {
 		return // the last lines before a kill may be in a backup only
 	}
 	tree := m.shell("sess-tree --json " + piID)
