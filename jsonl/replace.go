@@ -189,7 +189,7 @@ func (w *swap) backUp() error {
 func (w *swap) drain() error {
 	s := w.staged
 	// A line from the instant of the swap is copied at once, since a kill during the wait would leave it in the backup only.
-	awaitWrite(w.held)
+	awaitClose(w.held)
 	if err := w.carry(false); err != nil {
 		return err
 	}

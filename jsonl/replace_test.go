@@ -3,6 +3,7 @@
 package jsonl
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"testing"
@@ -21,9 +22,9 @@ func TestALineFromTheInstantOfTheSwapIsCarriedBeforeTheWait(t *testing.T) {
 		now, err := os.Stat(path)
 		need(t, err)
 		if StampOf(now).SameFile(old.Stamp) {
-			appendLine(t, path, `{"swapped":false}`)
+			need(t, appendLine(path, `{"swapped":false}`))
 		} else if !record.Get("swapped").IsTrue() {
-			appendLine(t, backup, `{"swapped":true}`)
+			need(t, appendLine(backup, `{"swapped":true}`))
 		}
 		return record
 	}
@@ -37,10 +38,12 @@ func TestALineFromTheInstantOfTheSwapIsCarriedBeforeTheWait(t *testing.T) {
 	}
 }
 
-func appendLine(t *testing.T, path, line string) {
-	t.Helper()
+// appendLine appends as an agent does that opens the file for each line.
+func appendLine(path, line string) error {
 	f, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-	need(t, err)
+	if err != nil {
+		return err
+	}
 	_, err = f.WriteString(line + "\n")
-	need(t, err, f.Close())
+	return errors.Join(err, f.Close())
 }

@@ -76,14 +76,7 @@ func TestAnUndoThatCannotFinishKeepsTheAgentsLines(t *testing.T) {
 }
 
 func TestAnUndoKeepsTheAgentsLinesInOrder(t *testing.T) {
-	contents := undoWhile(t, "", func(path string) error {
-		agent, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
-		if err != nil {
-			return err
-		}
-		_, err = agent.WriteString("next\n")
-		return errors.Join(err, agent.Close())
-	})
+	contents := undoWhile(t, "", func(path string) error { return appendLine(path, "next") })
 	if len(contents) != 1 || contents[0] != "old\nlive\nnext\n" {
 		t.Errorf("the files hold %q", contents)
 	}

@@ -17,9 +17,9 @@ import (
 //     sets the file's time before its size, so for an instant it looks like a rewrite of equal size.
 //   - Before moving or replacing a file, it asks whether an agent keeps it open ([File.HeldOpen]).
 //     One that opens it for each line soon lets go; one that does not would write on into the old file.
-//   - After replacing a file, it waits for writers that opened the old one just before, and copies
-//     what they added ([Transaction.Replace]). On Linux, those that open the new file are held back
-//     meanwhile, which keeps the lines in order.
+//   - After replacing a file, it copies what the old one has gained, waits for writers that opened
+//     that just before, and copies again ([Transaction.Replace]). On Linux, those that open the new
+//     file are held back meanwhile, which keeps the lines in order.
 //
 // Every wait is bounded, except while a line keeps growing. A line that reaches a replaced file
 // after the last wait stays in the backup.
@@ -39,8 +39,9 @@ const (
 	closePoll = 50 * time.Microsecond // about as long as an agent takes to open a file, append a line and close it
 )
 
-// awaitWrite returns as soon as an append that is under way has ended, if it does so in moments.
-func awaitWrite(f *os.File) {
+// awaitClose returns as soon as an append that is under way has ended, if it does so in moments.
+// It goes by the clock, since sleeps this short take much longer than they ask for.
+func awaitClose(f *os.File) {
 	for start := time.Now(); time.Since(start) < minDrain && hasWriter(f); {
 		time.Sleep(closePoll)
 	}
